@@ -1,3 +1,12 @@
 from .checks import NoSolutionError as NoSolutionError
 from .model import Model as Model
 from .model import Signal as Signal
+from .theory.existence import mle_boundary as mle_boundary
+from .theory.knockoffs import knockoff_limit as knockoff_limit
+from .theory.linear import linear_tradeoff as linear_tradeoff
+from .theory.solution import Solution as Solution
+from .theory.solution import solve as solve
+from .theory.tradeoff import Tradeoff as Tradeoff
+from .theory.tradeoff import power as power
+from .theory.tradeoff import tradeoff as tradeoff
+from .theory.tuning import tune as tune

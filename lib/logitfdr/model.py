@@ -97,7 +97,10 @@ class Model:
         The shape of the non-zero coefficients. "two-point" means equal effects of either sign. A
         sequence is a sample of effects, each equally likely. Any shape is rescaled to `kappa2`.
     prevalence : float, optional
-        The share of cases, which sets b₀. With None there is no intercept, in the truth or in the fit.
+        The share of cases in the sample. With None there is no intercept, in the truth or in the fit.
+    population_prevalence : float, optional
+        For a case-control study, the share of cases in the population that the model above describes.
+        Cases and controls are drawn from it apart, in the proportions of `prevalence`.
 
     Examples
     --------
@@ -111,13 +114,16 @@ class Model:
     kappa2: float
     signal: str | Signal = "gaussian"
     prevalence: float | None = None
+    population_prevalence: float | None = None
 
     def __post_init__(self) -> None:
         checks.number("delta", self.delta)
         checks.number("sparsity", self.sparsity, 0, 1, "(]")
         checks.number("kappa2", self.kappa2, 0, 1e4, "(]")
-        if self.prevalence is not None:
-            checks.number("prevalence", self.prevalence, 0, 1)
+        if self.population_prevalence is not None:
+            checks.number("population_prevalence", self.population_prevalence, 1e-4, 1 - 1e-4, "[]")
+        if self.prevalence is not None or self.population_prevalence is not None:
+            checks.number("prevalence", self.prevalence, 1e-4, 1 - 1e-4, "[]")
         if isinstance(self.signal, str):
             checks.choice("signal", self.signal, SIGNALS)
         elif not isinstance(self.signal, Signal):
@@ -133,19 +139,29 @@ class Model:
 
     @cached_property
     def intercept(self) -> float:
-        """The true intercept b₀, at which the share of cases is the prevalence."""
-        if self.prevalence is None:
+        """The true intercept b₀, which gives the population its share of cases."""
+        prevalence = self.population_prevalence or self.prevalence
+        if prevalence is None:
             return 0.0
         log_odds, mass = self.log_odds_rule()
         intercept = 0.0
         for _ in range(100):  # Newton's method on the logit scale, where the equation is almost linear
             risk = expit(intercept + log_odds)
             share = mass @ risk
-            step = (logit(share) - logit(self.prevalence)) * share * (1 - share) / (mass @ (risk - risk**2))
+            step = (logit(share) - logit(prevalence)) * share * (1 - share) / (mass @ (risk - risk**2))
             intercept -= step
             if abs(step) < 1e-10:
                 return float(intercept)
-        raise checks.NoSolutionError(f"No intercept was found for a prevalence of {self.prevalence}.")
+        raise checks.NoSolutionError(f"No intercept was found for a prevalence of {prevalence}.")
+
+    @property
+    def class_weights(self) -> tuple[float, float]:
+        """How many times commoner controls, and cases, are in the sample than in the population."""
+        if self.prevalence is None or self.population_prevalence is None:
+            return 1, 1
+        return (1 - self.prevalence) / (
+            1 - self.population_prevalence
+        ), self.prevalence / self.population_prevalence
 
     def log_odds_rule(self) -> tuple[Floats, Floats]:
         """Nodes and weights that integrate a logistic function of κZ to about twelve digits."""
@@ -173,5 +189,22 @@ class Model:
         coef = self.draw_coef(features, random)
         X = random.standard_normal((features, rows)).T  # columns are contiguous, as the fits want them
         X /= np.sqrt(features)
-        y = random.logistic(size=rows) < self.intercept + X @ coef
+        if self.prevalence is None or self.population_prevalence is None:
+            y = random.logistic(size=rows) < self.intercept + X @ coef
+        else:
+            y = random.permutation(rows) < round(self.prevalence * rows)
+            self._sample_by_outcome(X, y, coef, random)
         return Sample(X, y.astype(float), coef)
+
+    def _sample_by_outcome(
+        self, X: Floats, y: checks.Mask, coef: Floats, random: np.random.Generator
+    ) -> None:
+        """Redraw each row's log odds given its label. The other directions do not depend on the label."""
+        if not coef.any():
+            return
+        z = np.linspace(-9, 9, 20_001)
+        log_odds = z * np.linalg.norm(coef) / np.sqrt(len(coef))
+        for label, sign in ((False, -1), (True, 1)):
+            mass = np.exp(-(z**2) / 2) * expit(sign * (self.intercept + log_odds))
+            drawn = random.choice(log_odds, (y == label).sum(), p=mass / mass.sum())
+            X[y == label] += np.outer(drawn - X[y == label] @ coef, coef / (coef @ coef))

@@ -1,0 +1,1 @@
+"""The limits of Zhou and Claeskens, computed with NumPy and SciPy alone."""

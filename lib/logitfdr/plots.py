@@ -1,0 +1,66 @@
+"""The one style of the book's figures, safe for colour-blind readers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import matplotlib.pyplot as plt
+import seaborn as sns
+from cycler import cycler
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's palette. Lines differ in their dashes too, so that colour is never the only cue.
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = COLOURS = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#767676",
+)
+DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (7, 2)), (0, (1, 3)))
+WIDTH = 7.2  # inches: the width of a page's text
+
+
+def use_style() -> None:
+    """Give matplotlib and seaborn the book's look."""
+    look = {
+        "axes.prop_cycle": cycler(color=COLOURS) + cycler(linestyle=DASHES),
+        "axes.spines.right": False,
+        "axes.spines.top": False,
+        "axes.grid": True,
+        "figure.constrained_layout.use": True,
+        "figure.figsize": (5.6, 3.7),
+        "figure.dpi": 130,
+        "grid.alpha": 0.35,
+        "legend.fontsize": 10,
+        "legend.frameon": False,
+        "lines.linewidth": 2,
+        "lines.markersize": 5,
+    }
+    sns.set_theme(style="ticks", palette=COLOURS, font_scale=0.95, rc=look)
+
+
+def panels(count: int, columns: int = 2, height: float = 3.1, **options: Any) -> tuple[Figure, list[Any]]:
+    """A page-wide figure with `count` axes in rows of `columns`. Options go to `plt.subplots`."""
+    columns = min(columns, count)
+    rows = -(-count // columns)
+    size = (WIDTH if columns > 1 else 5.6, height * rows)
+    figure, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, **options)
+    for spare in grid.flat[count:]:
+        spare.remove()
+    return figure, list(grid.flat[:count])
+
+
+def legend_below(figure: Figure, columns: int = 3) -> None:
+    """One legend under all the panels, with each label once."""
+    entries: dict[str, Any] = {}
+    for ax in figure.axes:
+        handles, labels = ax.get_legend_handles_labels()
+        entries = entries | dict(zip(labels, handles, strict=True)) | entries
+        if legend := ax.get_legend():
+            legend.remove()
+    figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)

@@ -1,0 +1,53 @@
+"""The `logitfdr` command. Each subcommand imports what it needs inside `run`, so that help comes at once."""
+
+import argparse
+import importlib
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import logitfdr
+
+EXTRAS = {
+    "book": {"jupyter_book", "jupytext", "papermill", "nbformat", "matplotlib", "yaml", "sphinx"},
+    "pdf": {"playwright"},
+    "cluster": {"distributed"},
+}
+
+
+def parser() -> argparse.ArgumentParser:
+    """The parser of all commands. A module's docstring is its help."""
+    top = argparse.ArgumentParser(prog="logitfdr", description=logitfdr.__doc__)
+    top.add_argument("--version", action="version", version=f"logitfdr {logitfdr.__version__}")
+    commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name in (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])):
+        if name != "main":
+            module = importlib.import_module(f"{__package__}.{name}")
+            summary = str(module.__doc__).splitlines()[0]
+            command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
+            command.set_defaults(run=module.run)
+            module.add_arguments(command)
+    return top
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command. Bad input gives one message and the status 2."""
+    arguments = parser().parse_args(argv)
+    try:
+        arguments.run(arguments)
+    except ModuleNotFoundError as error:
+        extra = next((extra for extra, modules in EXTRAS.items() if error.name in modules), None)
+        if extra is None:
+            raise
+        return _refuse(f"This needs the `{extra}` extra. In a clone of logitfdr: pip install '.[{extra}]'")
+    except (ValueError, OSError) as error:
+        return _refuse(str(error))
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _refuse(message: str) -> int:
+    print(f"logitfdr: {message}", file=sys.stderr)
+    return 2

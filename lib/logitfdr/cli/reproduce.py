@@ -1,0 +1,33 @@
+"""Run the simulation studies and store their results.
+
+An interrupted run resumes when the same command is given again.
+"""
+
+import argparse
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("names", nargs="*", metavar="STUDY", help="files of analysis/ (default: all)")
+    parser.add_argument("--fresh", action="store_true", help="recompute the rows that are already stored")
+    parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
+    parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")
+    parser.add_argument("--out", type=Path, metavar="DIR", help="where to store (default: data/results)")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Run the studies."""
+    from .. import checks, compendium
+    from ..reproducing import reproduce
+    from ..studies import load_study, study_names
+
+    if arguments.out is None and not compendium.IN_CHECKOUT:
+        raise ValueError("Outside a clone of logitfdr, say where to store the results with --out DIR.")
+    reproduce(
+        [load_study(name) for name in dict.fromkeys(arguments.names) or study_names()],
+        arguments.out or compendium.RESULTS,
+        fresh=arguments.fresh,
+        jobs=-1 if arguments.jobs is None else checks.count("--jobs", arguments.jobs),
+        scheduler=arguments.scheduler,
+    )

@@ -12,10 +12,14 @@ def test_lcd_limits_are_the_limits_of_their_indicators():
     def share(event):
         return lf.knockoff_limit(MODEL, lambda fit, truth, rival: event(abs(fit) - abs(rival), truth != 0))
 
-    selected = share(lambda w, signal: w >= 1.5)
-    assert share(lambda w, signal: (w >= 1.5) & signal) / 0.2 == pytest.approx(curve.tpp[0], abs=2e-3)
-    assert share(lambda w, signal: w <= -1.5) / selected == pytest.approx(curve.fdp_hat[0], abs=2e-3)
-    assert share(lambda w, signal: (w <= -1.5) & signal) / selected == pytest.approx(curve.bias[0], abs=2e-3)
+    selected = 0.2 * curve.tpp[0] / (1 - curve.fdp[0])
+    shares = [
+        share(lambda w, signal: w >= 1.5),
+        share(lambda w, signal: w <= -1.5),
+        share(lambda w, signal: (w <= -1.5) & signal),
+    ]
+    expected = selected * np.array([1, curve.fdp_hat[0], curve.bias[0]])
+    assert shares == pytest.approx(expected, abs=5e-4)  # three digits, as documented for a Ψ with jumps
 
 
 def test_knockoff_limits_are_in_the_units_of_the_columns_as_given():

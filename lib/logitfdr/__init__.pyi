@@ -1,4 +1,5 @@
 from .checks import NoSolutionError as NoSolutionError
+from .datasets import load_wisconsin as load_wisconsin
 from .model import Model as Model
 from .model import Signal as Signal
 from .theory.existence import mle_boundary as mle_boundary

@@ -1,0 +1,52 @@
+"""Execute every chapter and build the book."""
+
+import argparse
+import sys
+from pathlib import Path
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options."""
+    parser.add_argument("--set", default="paper", metavar="NAME", help="a parameter set (default: paper)")
+    parser.add_argument(
+        "--out", type=Path, default=Path("_build"), metavar="DIR", help="gets html/ (default: _build)"
+    )
+    parser.add_argument("--pdf", action="store_true", help="also print DIR/logitfdr.pdf, with Chromium")
+
+
+def run(arguments: argparse.Namespace) -> None:
+    """Build the site, with warnings as errors."""
+    from jupyter_book.sphinx import build_sphinx
+
+    from .. import checks
+    from ..compendium import ROOT
+    from ..publishing.chapters import Chapter, chapter_names
+
+    checks.choice("--set", arguments.set, {name: 1 for one in chapter_names() for name in Chapter(one).sets})
+    if arguments.pdf:
+        from ..publishing import pdf
+
+        browser = pdf.find_browser()
+    site = arguments.out.resolve() / "html"
+    site.mkdir(parents=True, exist_ok=True)
+    failed = build_sphinx(
+        ROOT,
+        site,
+        noconfig=True,
+        path_config=ROOT / "_config.yml",
+        confoverrides={
+            "latex_individualpages": False,
+            "external_toc_path": (ROOT / "_toc.yml").as_posix(),
+            "logitfdr_set": arguments.set,
+        },
+        quiet=True,
+        freshenv=True,
+        warningiserror=True,
+        keep_going=True,
+    )
+    if failed:
+        raise SystemExit("logitfdr: the book has the faults shown above.")
+    print(f"Wrote {site / 'index.html'}", file=sys.stderr)
+    if arguments.pdf:
+        pdf.print_book(site, site.parent / "logitfdr.pdf", browser)
+        print(f"Wrote {site.parent / 'logitfdr.pdf'}", file=sys.stderr)

@@ -1,0 +1,1 @@
+"""Writing chapters, running them, and building the book. All of it needs the `book` extra."""

@@ -1,0 +1,101 @@
+"""The Sphinx extension that executes the chapters, in parallel, and hands them to Jupyter Book."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import joblib
+import nbformat
+from docutils import nodes
+from nbformat import NotebookNode
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.util.docutils import SphinxDirective
+from tqdm import tqdm
+
+from .. import __version__
+from .chapters import Chapter, chapter_names
+from .figures import FOR_SITE
+from .notebooks import for_jupyter, for_site
+
+KERNEL_ENVIRONMENT = dict.fromkeys([FOR_SITE, "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+
+
+class Drawing(SphinxDirective):
+    """A numbered figure. The argument is its label, the first line its HTML, and the rest its caption."""
+
+    required_arguments, has_content = 1, True
+
+    def run(self) -> list[nodes.Node]:
+        """The figure's nodes."""
+        caption, _ = self.state.inline_text(self.content[-1], self.lineno)
+        figure = nodes.figure(
+            "", nodes.raw("", self.content[0], format="html"), nodes.caption("", "", *caption)
+        )
+        self.options["name"] = self.arguments[0]
+        self.add_name(figure)
+        return [figure]
+
+
+def execute_all(names: list[str], set_name: str) -> dict[str, NotebookNode]:
+    """Run chapters, one on each core. A chapter without the set runs with its defaults."""
+    chapters = [Chapter(name) for name in names]
+    values = [chapter.values(set_name if set_name in chapter.sets else "paper") for chapter in chapters]
+    with patch.dict(os.environ, KERNEL_ENVIRONMENT), ThreadPoolExecutor(joblib.cpu_count()) as pool:
+        executed = pool.map(Chapter.execute, chapters, values)
+        return dict(zip(names, tqdm(executed, "Executing chapters", len(names)), strict=True))
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    config.version = config.release = __version__
+    theme = config.html_theme_options
+    theme["extra_footer"] = theme["extra_footer"].format(version=__version__)
+    if repository := config.logitfdr_repository:
+        theme.update(repository_url=repository, use_repository_button=True, use_issues_button=True)
+
+
+def _execute(app: Sphinx, env: Any, docnames: list[str]) -> None:
+    docnames[:] = sorted(env.found_docs)  # a page can be out of date through the library alone
+    names = [name for name in chapter_names() if f"book/{name}" in docnames]
+    app.chapters = execute_all(names, app.config.logitfdr_set)  # type: ignore[attr-defined]
+
+
+def _substitute(app: Sphinx, docname: str, source: list[str]) -> None:
+    name = docname.removeprefix("book/")
+    if executed := app.chapters.get(name):  # type: ignore[attr-defined]
+        files = Path(app.outdir, "files")
+        files.mkdir(exist_ok=True)
+        page = for_site(executed, files, "../files")
+        if Chapter(name).defaults:
+            nbformat.write(for_jupyter(executed), files / f"{name}.ipynb")
+            page.cells.append(nbformat.v4.new_markdown_cell(_rerun(Chapter(name), app.config)))
+        source[0] = nbformat.writes(page)
+
+
+def _rerun(chapter: Chapter, config: Config) -> str:
+    name = chapter.name
+    options = ["" if set_name == "paper" else f" --set {set_name}" for set_name in chapter.sets]
+    commands = "\n".join(f"logitfdr run {name}{option} --out {name}.html" for option in options)
+    launch = ""
+    if repository := config.logitfdr_repository:
+        path = repository.removeprefix("https://github.com/").strip("/")
+        launch = f" [Launch it on Binder](https://mybinder.org/v2/gh/{path}/HEAD?labpath=book/{name}.py)."
+    return (
+        f"## Rerun this chapter\n\n```bash\n{commands}\n```\n\n"
+        f"Add `-p NAME VALUE` to change any of {', '.join(f'`{key}`' for key in chapter.defaults)}. "
+        f'<span class="online">Or <a href="../files/{name}.ipynb" download>download the notebook</a>.'
+        f"{launch}</span>"
+    )
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    """Register the extension."""
+    app.add_config_value("logitfdr_set", "paper", "env")
+    app.add_config_value("logitfdr_repository", "", "env")
+    app.add_directive("drawing", Drawing)
+    app.connect("config-inited", _configure)
+    app.connect("env-before-read-docs", _execute)
+    app.connect("source-read", _substitute)
+    return {"version": __version__}

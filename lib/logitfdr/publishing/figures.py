@@ -1,0 +1,109 @@
+"""A figure's other forms: its numbers as a table, and its drawings for a notebook, a page and a phone."""
+
+import io
+import os
+from collections.abc import Iterator
+from typing import Any
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection, QuadMesh
+from matplotlib.container import BarContainer, ErrorbarContainer
+from matplotlib.figure import Figure
+
+FOR_SITE = "LOGITFDR_SITE"  # set in a chapter's environment when its figures are wanted as SVG too
+PHONE_WIDTH = 4.0  # inches
+
+
+def numbers(figure: Figure) -> pd.DataFrame:
+    """Everything drawn at data coordinates, with a row for each point."""
+    parts = [
+        pd.DataFrame(np.ma.filled(points, np.nan), columns=["x", "y"]).assign(
+            panel=ax.get_title() or ax.get_title("left") or str(panel),
+            series=f"series {number}" if not label or label.startswith("_") else label,
+            mark=mark,
+            x_axis=ax.get_xlabel(),
+            y_axis=ax.get_ylabel(),
+        )
+        for panel, ax in enumerate(figure.axes, 1)
+        for number, (label, mark, points) in enumerate(_series(ax), 1)
+        if len(points)
+    ]
+    if not parts:
+        raise ValueError("No numbers can be read off this figure: pass them as `data`.")
+    return pd.concat(parts, ignore_index=True)[["panel", "series", "mark", "x_axis", "y_axis", "x", "y"]]
+
+
+def _series(ax: Axes) -> Iterator[tuple[Any, str, Any]]:
+    if ax.images or any(isinstance(collection, QuadMesh) for collection in ax.collections):
+        raise ValueError("A map's numbers cannot be read off the figure: pass them as `data`.")
+    labels: dict[Any, Any] = {}
+    for group in ax.containers:
+        if isinstance(group, ErrorbarContainer):
+            labels |= dict.fromkeys(group.get_children(), group.get_label())
+        elif isinstance(group, BarContainer):
+            upright = group.orientation == "vertical"
+            places = [bar.get_center()[0 if upright else 1] for bar in group]
+            points = np.column_stack([places, group.datavalues])  # type: ignore[list-item]
+            yield group.get_label(), "bar", points if upright else points[:, ::-1]
+    for line in ax.lines:
+        if line.get_transform() == ax.transData:
+            yield labels.get(line, line.get_label()), "line or points", line.get_xydata()
+    for marks in ax.collections:
+        if isinstance(marks, PathCollection):
+            yield marks.get_label(), "points", marks.get_offsets()
+        elif paths := marks.get_paths():
+            ends = np.concatenate([path.vertices for path in paths])
+            yield labels.get(marks, marks.get_label()), "ends of an interval", ends
+
+
+def render(figure: Figure) -> tuple[bytes, dict[str, str]]:
+    """A PNG and, for the site, SVG drawings by the ending of their file's name. Closes the figure."""
+    plt.close(figure)
+    png = _save(figure, format="png", dpi=170)
+    if not os.environ.get(FOR_SITE):
+        return png, {}
+    engine, size = figure.get_layout_engine(), figure.get_size_inches()
+    figure.set_layout_engine("none")  # the PNG has settled the layout
+    drawings = {".svg": _svg(figure)}
+    figure.set_layout_engine(engine)
+    if engine and _stack(figure):
+        drawings["-phone.svg"] = _svg(figure)
+    figure.set_size_inches(*size)
+    return png, drawings
+
+
+def _stack(figure: Figure) -> bool:
+    """Put the panels one above the other, unless some are tied together, as a colour bar is to its map."""
+    places = [ax.get_subplotspec() for ax in figure.axes]
+    if None in places or len(set(places)) < len(places) or figure.get_suptitle():
+        return False
+    height = figure.get_figheight() / len({place.rowspan.start for place in places if place})
+    grid = figure.add_gridspec(len(places), 1)
+    for row, ax in enumerate(figure.axes):
+        ax.set_subplotspec(grid[row])
+        for name, axis in {"x": ax.xaxis, "y": ax.yaxis}.items():
+            sharing = getattr(ax, f"get_shared_{name}_axes")().get_siblings(ax)
+            texts = [getattr(other, f"get_{name}label")() for other in [ax, *sharing]]
+            axis.set_label_text(next(filter(None, texts), ""), visible=True)
+            axis.set_tick_params(label1On=True)
+    for legend in list(figure.legends):
+        texts = [text.get_text() for text in legend.get_texts()]
+        legend.remove()
+        figure.legend(legend.legend_handles, texts, loc="outside lower center")
+    lines = sum(len(legend.get_texts()) for legend in figure.legends)
+    figure.set_size_inches(PHONE_WIDTH, 0.85 * height * len(places) + 0.22 * lines)
+    return True
+
+
+def _svg(figure: Figure) -> str:
+    with plt.rc_context({"svg.hashsalt": "logitfdr"}):  # the same figure gives the same file
+        return _save(figure, format="svg", metadata={"Date": None}).decode()
+
+
+def _save(figure: Figure, **options: Any) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, **options)
+    return buffer.getvalue()

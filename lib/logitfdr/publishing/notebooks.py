@@ -1,0 +1,107 @@
+"""An executed chapter in its two forms: a page of the book, and a notebook for plain Jupyter."""
+
+import ast
+import copy
+import html
+from collections.abc import Iterator
+from pathlib import Path
+
+from nbformat import NotebookNode
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+
+from .. import __version__
+from .page import KEY
+from .plain import plain_markdown, references, with_glue
+
+UNFOLDED = {"parameters", "injected-parameters", "show-input"}
+
+
+def for_jupyter(executed: NotebookNode) -> NotebookNode:
+    """The notebook with plain Markdown, and its references at the end."""
+    notebook = _tidied(executed)
+    cited = []
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cited.append(cell.source)
+            cell.source = plain_markdown(cell.source)
+        elif only_speaks(cell.source):
+            cell.metadata.jupyter = {"source_hidden": True}
+        for output in cell.get("outputs", []):
+            if output.get("metadata", {}).get(KEY) is not None:
+                cited.append(output.data["text/plain"])
+                output.metadata[KEY] = {"glue": True} if "glue" in output.metadata[KEY] else {}
+    works = "".join(f"- {line}\n" for line in references("\n".join(cited)))
+    closing = f"---\nFrom logitfdr {__version__}, and runs wherever that is installed with its `book` extra."
+    notebook.cells.append(new_markdown_cell(f"## References\n\n{works}\n{closing}" if works else closing))
+    notebook.cells[-1].id = "closing"
+    return notebook
+
+
+def for_site(executed: NotebookNode, files: Path, link: str) -> NotebookNode:
+    """The notebook with code folded, and computed prose and figures as MyST cells.
+
+    Figures and their numbers are written to the folder `files`, which the page reaches by `link`.
+    """
+    notebook = _tidied(executed)
+    return new_notebook(
+        cells=[part for cell in notebook.cells for part in _site_cells(cell, files, link)],
+        metadata=notebook.metadata,
+    )
+
+
+def only_speaks(code: str) -> bool:
+    """Whether a cell does nothing but word what others have computed."""
+
+    def speaks(line: ast.stmt) -> bool:
+        if isinstance(line, ast.If):
+            return all(map(speaks, line.body + line.orelse))
+        return ast.unparse(line).startswith(("say(", "glue("))
+
+    return all(map(speaks, ast.parse(code).body))
+
+
+def _tidied(executed: NotebookNode) -> NotebookNode:
+    """A copy with glued values in place, and without papermill's notes or progress bars."""
+    notebook = copy.deepcopy(executed)
+    del notebook.metadata["papermill"]
+    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    glued = dict(
+        pair for out in outputs for pair in out.get("metadata", {}).get(KEY, {}).get("glue", {}).items()
+    )
+    for cell in notebook.cells:
+        cell.metadata = {"tags": cell.metadata.get("tags", [])}
+        if cell.cell_type == "markdown":
+            cell.source = with_glue(cell.source, glued)
+        else:
+            cell.outputs = [
+                out for out in cell.outputs if out.get("name") != "stderr" or "Warning" in out.text
+            ]
+    return notebook
+
+
+def _site_cells(cell: NotebookNode, files: Path, link: str) -> Iterator[NotebookNode]:
+    if cell.cell_type == "markdown":
+        yield cell
+        return
+    ours = [output.metadata[KEY] for output in cell.outputs if KEY in output.get("metadata", {})]
+    others = [output for output in cell.outputs if KEY not in output.get("metadata", {})]
+    if any("image/png" in output.get("data", {}) for output in others):
+        raise RuntimeError(f"A figure has no caption or alt text. Pass it to `show` in:\n{cell.source}")
+    if not only_speaks(cell.source):
+        tags = cell.metadata.tags + ([] if UNFOLDED & set(cell.metadata.tags) else ["hide-input"])
+        yield new_code_cell(cell.source, outputs=others, metadata={"tags": tags})
+    for part in ours:
+        if "myst" in part:
+            yield new_markdown_cell(part["myst"])
+        elif "figure" in part:
+            yield new_markdown_cell(_figure(**part["figure"], texts=part["files"], files=files, link=link))
+
+
+def _figure(name: str, caption: str, alt: str, texts: dict[str, str], files: Path, link: str) -> str:
+    for ending, text in texts.items():
+        (files / f"{name}{ending}").write_bytes(text.encode())
+    download = f'<a class="numbers" href="{link}/{name}.csv" download>Numbers (CSV)</a>'
+    phone = f'<source media="(max-width: 600px)" srcset="{link}/{name}-phone.svg">'
+    image = f'<img src="{link}/{name}.svg" alt="{html.escape(alt)}">'
+    picture = f"<picture>{phone}{image}" if "-phone.svg" in texts else f'<picture class="wide">{image}'
+    return f"````{{drawing}} {name}\n{picture}</picture>\n\n{caption} {download}\n````"

@@ -1,0 +1,94 @@
+"""What a chapter calls to put computed prose, tables and figures on its page.
+
+Each shows plain Markdown in Jupyter, and leaves what the book needs in the output's metadata. Its
+plain-text form holds its numbers, for nbval to compare.
+"""
+
+from __future__ import annotations
+
+import base64
+import inspect
+import re
+from collections.abc import Mapping
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from IPython.display import display
+
+from . import figures
+from .plain import plain_markdown
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+KEY = "logitfdr"  # of an output's metadata
+
+
+def say(text: str) -> None:
+    """Show MyST Markdown as part of the prose. Indentation is removed, and an empty text shows nothing."""
+    if text := inspect.cleandoc(text):
+        _display({"text/markdown": plain_markdown(text), "text/plain": text}, myst=text)
+
+
+def glue(**values: str | float) -> None:
+    """Name values, which any Markdown cell of the chapter can quote with the role `glue:text`."""
+    texts = {name: _format(value) for name, value in values.items()}
+    _display({"text/plain": "\n".join(f"{name}: {text}" for name, text in texts.items())}, glue=texts)
+
+
+def literal(text: object) -> str:
+    """A user's text, such as a column's name, in a form that Markdown shows exactly as it is."""
+    special = r"[^\w ,;?%/-]|(?<![^\W_])_|_(?![^\W_])|^-"  # an underscore inside a word is harmless
+    return re.sub(special, lambda found: f"&#{ord(found[0])};", " ".join(str(text).split()))
+
+
+def table(frame: pd.DataFrame, caption: str = "", formats: str | Mapping[str, str] = "") -> None:
+    """Show a table. Its headers and text cells are Markdown, and its index is shown if it has a name.
+
+    `formats` is a format such as ".2f", for all floats or by column. The default is three digits.
+    """
+    frame = frame.reset_index() if any(frame.index.names) else frame
+    specs = [formats if isinstance(formats, str) else formats.get(name, "") for name in frame.columns]
+    rows = [
+        [str(name) for name in frame.columns],
+        ["--:" if pd.api.types.is_numeric_dtype(dtype) else ":--" for dtype in frame.dtypes],
+        *([_format(*pair) for pair in zip(row, specs, strict=True)] for row in frame.itertuples(False)),
+    ]
+    body = "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
+    say(f":::{{table}} {' '.join(caption.split())}\n{body}\n:::" if caption else body)
+
+
+def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFrame | None = None) -> None:
+    """Show a figure and close it.
+
+    `name` begins with "fig-", is unique in the book, and is the label for the role `numref`. The CSV
+    for download is `data`, or else what the figure's lines, points, bars and bands hold.
+    """
+    if not re.fullmatch(r"fig-[a-z0-9-]+", name) or not caption.strip() or not alt.strip():
+        raise ValueError(f"A figure needs a name such as 'fig-power', a caption and alt text: see {name!r}.")
+    caption, alt = " ".join(caption.split()), " ".join(alt.split())
+    numbers = figures.numbers(figure) if data is None else data
+    size = numbers.select_dtypes("number").abs().replace(float("inf"), None).mean().sum()
+    png, drawings = figures.render(figure)
+    _display(
+        {"image/png": base64.b64encode(png).decode(), "text/plain": f"<{name}, of mean size {size:.3g}>"},
+        {"image/png": {"width": round(100 * figure.get_figwidth()), "alt": alt}},
+        figure={"name": name, "caption": caption, "alt": alt},
+        files={".csv": numbers.to_csv(index=False, float_format="%.6g"), **drawings},
+    )
+    _display({"text/markdown": plain_markdown(f"**{{numref}}`{name}`.** {caption}"), "text/plain": caption})
+
+
+def _display(data: dict[str, str], metadata: dict[str, Any] | None = None, **for_book: Any) -> None:
+    display(data, raw=True, metadata={KEY: for_book, **(metadata or {})})
+
+
+def _format(value: Any, spec: str = "") -> str:
+    if pd.isna(value):
+        return ""
+    if isinstance(value, bool) or not isinstance(value, Real):
+        return str(value)
+    if isinstance(value, Integral):
+        return f"{int(value):,}"
+    return format(float(value), spec or (",.0f" if abs(value) >= 999.5 else ".3g")).replace("-", "−")

@@ -1,0 +1,125 @@
+"""The unpenalised logistic fit, returned only with a proof that it exists."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.linalg import cho_solve
+from scipy.special import expit
+
+from ..checks import Floats, NoSolutionError
+from ..results import Result
+from . import inputs
+from .linalg import cholesky, invert_factor, squares
+
+SEPARABLE = "The MLE does not exist: a combination of the unpenalised columns separates the two classes."
+DEPENDENT = "The MLE is not unique: the unpenalised columns are constant or linearly dependent."
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class MLE(Result):
+    """A maximum likelihood fit.
+
+    Attributes
+    ----------
+    coef, intercept
+        The estimates, on the columns as given.
+    se
+        The classical standard errors, which are too small unless n is far above p.
+    tau
+        For each column, the length of its residual on the others: [(XᵀX)⁻¹]ⱼⱼ^(−1/2).
+    log_odds
+        The fitted log odds of each row.
+    design, factor
+        The standardised columns, after the intercept's, and the Cholesky factor of their Hessian.
+    """
+
+    coef: Floats
+    se: Floats
+    intercept: float
+    tau: Floats = field(repr=False)
+    log_odds: Floats = field(repr=False)
+    design: Floats = field(repr=False)
+    factor: Floats = field(repr=False)
+
+
+def mle(X: ArrayLike, y: ArrayLike, intercept: bool = True) -> MLE:
+    """Fit a logistic regression by maximum likelihood.
+
+    Raises
+    ------
+    NoSolutionError
+        If the classes can be separated, even with ties, or the columns are linearly dependent.
+
+    Examples
+    --------
+    The odds are 1 to 2 in one group and 2 to 1 in the other, so the odds ratio is 4:
+
+    >>> fit = mle([[0], [0], [0], [1], [1], [1]], [0, 0, 1, 0, 1, 1])
+    >>> np.exp(fit.coef).round(6)
+    array([4.])
+    """
+    X, y = inputs.data(X, y)
+    rows, features = X.shape
+    if features + intercept >= rows:
+        raise NoSolutionError(f"The MLE does not exist with {features} columns and only {rows} rows.")
+    design, means, scales = inputs.standardise(X, intercept)
+    if intercept:
+        design = np.column_stack([np.ones(rows), design])
+    coef, factor, gram_factor = maximise(design, y)
+    slopes = coef[-features:] / scales
+    return MLE(
+        coef=slopes,
+        se=np.sqrt(squares(invert_factor(factor))[-features:]) / scales,
+        intercept=float(coef[0] - means @ slopes) if intercept else 0.0,
+        tau=scales / np.sqrt(squares(invert_factor(gram_factor))[-features:]),
+        log_odds=design @ coef,
+        design=design,
+        factor=factor,
+    )
+
+
+def log_loss(log_odds: Floats, y: Floats) -> Floats:
+    """Minus the log likelihood of each label."""
+    return np.logaddexp(0, (1 - 2 * y) * log_odds)
+
+
+def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
+    """Newton's method on scaled columns: the coefficients, and factors of the Hessian and the Gram matrix.
+
+    A Newton step d turns the residuals e into e − W·X·d, which is orthogonal to every column. If the step
+    moves no log odds by as much as 1, those keep the signs of the labels, and then no hyperplane separates
+    the classes (Stiemke's lemma). So a short step from a well-conditioned Hessian proves existence.
+    """
+    gram_factor = _factor(design.T @ design, np.sqrt(len(y)), DEPENDENT)
+    factor, signs = gram_factor / 2, 2 * y - 1
+    coef, log_odds = np.zeros(design.shape[1]), np.zeros(len(y))
+    loss, fresh, last = len(y) * np.log(2), True, np.inf
+    for _ in range(200):
+        step = cho_solve((factor, True), (signs * expit(-signs * log_odds)) @ design, check_finite=False)
+        shift = design @ step
+        size = np.abs(shift).max()
+        if fresh and size < 1e-7:
+            return coef + step, factor, gram_factor
+        while (trial := log_loss(log_odds + shift, y).sum()) > loss * (1 + 1e-12):
+            step, shift = step / 2, shift / 2
+        coef, log_odds, loss = coef + step, log_odds + shift, trial
+        if (signs * log_odds > 0).all():
+            break
+        # An old Hessian serves for as long as it shortens the steps quickly.
+        fresh, last = size < 1e-8 or size > 0.5 * last, np.inf if size > 0.5 * last and size < 1 else size
+        if fresh:
+            weighted = design * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
+            factor = _factor(weighted.T @ weighted, np.diag(gram_factor), SEPARABLE)
+    raise NoSolutionError(SEPARABLE)
+
+
+def _factor(symmetric: Floats, scale: Floats, failure: str) -> Floats:
+    """The Cholesky factor, unless one of its pivots is lost beside `scale`."""
+    try:
+        factor = cholesky(symmetric)
+    except np.linalg.LinAlgError:
+        raise NoSolutionError(failure) from None
+    if (np.diag(factor) < 1e-5 * scale).any():
+        raise NoSolutionError(failure)
+    return factor

@@ -1,0 +1,1 @@
+"""Selection of variables at a false discovery rate."""

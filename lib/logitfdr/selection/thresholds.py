@@ -1,0 +1,87 @@
+"""Rules that turn statistics into a selection at a false discovery rate."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..checks import Floats
+
+_ROUNDING = 1 + 1e-12  # 3/30 must count as 0.1
+
+
+def threshold(statistic: ArrayLike, fdr: float, offset: float = 1) -> float:
+    """The least t > 0 with (offset + #{W ≤ −t}) / max(#{W ≥ t}, 1) ≤ fdr, or infinity if there is none.
+
+    It serves knockoff and mirror statistics alike: select where `statistic >= threshold`. An offset of 1
+    controls the FDR (Li, Yao and Zhang's 1.4), and 0 gives Zhou and Claeskens' (23).
+
+    Examples
+    --------
+    >>> threshold([5, 4, 3, 2, -1.5, 1], fdr=0.25), threshold([5, 4, 3, 2, -1.5, 1], fdr=0.2)
+    (2.0, inf)
+    """
+    sizes, estimates = estimated_fdp(statistic, offset)
+    return float(sizes[estimates <= checks.number("fdr", fdr, 0, 1, "(]") * _ROUNDING].min(initial=np.inf))
+
+
+def estimated_fdp(statistic: ArrayLike, offset: float = 1) -> tuple[Floats, Floats]:
+    """The statistics' distinct non-zero sizes, increasing, and the estimated FDP with each as threshold."""
+    W = np.sort(_vector("statistic", statistic))
+    sizes = np.unique(np.abs(W[W != 0]))
+    below, above = np.searchsorted(W, -sizes, side="right"), len(W) - np.searchsorted(W, sizes)
+    return sizes, (checks.number("offset", offset, 0, 1, "[]") + below) / np.maximum(above, 1)
+
+
+def threshold_levels(statistic: Floats, offset: float = 1) -> Floats:
+    """The least level at which `threshold` selects each statistic, or 1 if no lower level does."""
+    sizes, estimates = estimated_fdp(statistic, offset)
+    return np.minimum.accumulate(np.append(1, estimates))[np.searchsorted(sizes, statistic, side="right")]
+
+
+def bh_levels(p_values: ArrayLike, by: bool = False) -> Floats:
+    """The least level at which Benjamini and Hochberg's rule rejects each hypothesis, at most 1.
+
+    With `by`, Benjamini and Yekutieli's rule, which holds under any dependence.
+
+    Examples
+    --------
+    >>> bh_levels([0.01, 0.04, 0.03, 0.5]).round(3)
+    array([0.04 , 0.053, 0.053, 0.5  ])
+    """
+    p_values = _vector("p_values", p_values)
+    order, ranks = np.argsort(p_values), np.arange(1, len(p_values) + 1)
+    ratios = p_values[order] * len(ranks) / ranks * (np.sum(1 / ranks) if by else 1)
+    levels = np.empty(len(ranks))
+    levels[order] = np.minimum.accumulate(np.minimum(ratios, 1)[::-1])[::-1]
+    return levels
+
+
+def least_selected(statistic: Floats, levels: Floats, fdr: float) -> float:
+    """The least statistic among those whose level is at most `fdr`, or infinity."""
+    return float(statistic[levels <= fdr * _ROUNDING].min(initial=np.inf))
+
+
+def inclusion_threshold(rates: Floats, fdr: float) -> float:
+    """The least inclusion rate that (4.1) selects, or infinity.
+
+    The rule discards the smallest rates for as long as their sum is at most `fdr`, and all that tie with
+    the last of them.
+
+    Examples
+    --------
+    >>> inclusion_threshold(np.array([0.5, 0.3, 0.12, 0.05, 0.03]), fdr=0.1)
+    0.12
+    """
+    ordered = np.sort(rates)
+    last = ordered[np.cumsum(ordered) <= fdr * _ROUNDING].max(initial=0)
+    return float(ordered[ordered > last * _ROUNDING].min(initial=np.inf))
+
+
+def _vector(name: str, values: ArrayLike) -> Floats:
+    try:
+        vector = np.asarray(values, dtype=float)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be numbers.") from error
+    if vector.ndim != 1 or np.isnan(vector).any():
+        raise ValueError(f"{name} must be a list of numbers, with none missing.")
+    return vector

@@ -10,8 +10,7 @@ from pathlib import Path
 import logitfdr
 
 EXTRAS = {
-    "book": {"jupyter_book", "jupytext", "papermill", "nbformat", "matplotlib", "yaml", "sphinx"},
-    "pdf": {"playwright"},
+    "book": {"jupyter_book", "jupytext", "papermill", "nbformat", "matplotlib", "playwright", "ucimlrepo"},
     "cluster": {"distributed"},
 }
 

@@ -1,0 +1,42 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+
+.PHONY: book pdf test test-site setup reproduce bench snapshots constraints
+
+book: setup
+	$(BIN)/logitfdr book
+
+pdf: setup
+	$(BIN)/logitfdr book --pdf
+
+# nbval needs a notebook's cells in one process, which loadscope gives.
+test: setup
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadscope
+
+test-site: pdf
+	$(BIN)/pytest -q tests/site
+
+setup: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
+	$(INSTALL) --constraint constraints.txt --editable '.[book,cluster,test]'
+	touch $@
+
+reproduce: setup
+	$(BIN)/logitfdr reproduce --fresh $(if $(SCHEDULER),--scheduler $(SCHEDULER)) $(STUDIES)
+
+bench: setup
+	$(BIN)/python analysis/benchmarks/run.py $(BENCHMARKS)
+
+snapshots: setup
+	$(BIN)/python tests/snapshots/refresh.py $(CHAPTERS)
+
+constraints:
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file constraints.txt

@@ -1,0 +1,83 @@
+"""What every chapter must do. nbval runs each with its defaults, from tests/snapshots."""
+
+import os
+import subprocess
+import sys
+
+import nbformat
+import pytest
+
+from logitfdr.cli.main import main
+from logitfdr.compendium import BOOK, ROOT
+from logitfdr.publishing.chapters import Chapter, chapter_names
+
+CHAPTERS = [Chapter(name) for name in chapter_names()]
+every_chapter = pytest.mark.parametrize("chapter", CHAPTERS, ids=chapter_names())
+
+
+@every_chapter
+def test_the_snapshot_has_the_code_of_its_chapter(chapter):
+    snapshot = nbformat.read(ROOT / "tests" / "snapshots" / f"{chapter.name}.ipynb", 4)
+    code = [cell.source for cell in chapter.source().cells if cell.cell_type == "code"]
+    assert [cell.source for cell in snapshot.cells] == code, f"make snapshots CHAPTERS={chapter.name}"
+    assert any(cell.outputs for cell in snapshot.cells)
+
+
+@every_chapter
+def test_a_chapter_with_parameters_has_its_sets(chapter):
+    assert chapter.sets["paper"] == {}
+    assert not chapter.defaults or ("quick" in chapter.sets and len(chapter.sets) >= 3)
+
+
+@every_chapter
+def test_an_impossible_value_is_refused_by_name_before_the_kernel_starts(chapter):
+    for name, default in chapter.defaults.items():
+        sample = default[0] if isinstance(default, list | tuple) and default else default
+        with pytest.raises(ValueError, match=name):
+            chapter.values("paper", {name: "-12345" if type(sample) in (int, float) else "no such thing"})
+
+
+def test_every_page_is_in_the_contents():
+    contents = (ROOT / "_toc.yml").read_text("utf-8").split()
+    assert {f"book/{page.stem}" for page in [*BOOK.glob("*.py"), *BOOK.glob("*.md")]} <= set(contents)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("equations -p detla 2", "'detla'. Did you mean delta?"),
+        ("equations -p delta two", "delta must be a number"),
+        ("equations -p delta nan", "delta must be a number"),
+        ("equations --set nope", "must be one of paper, quick"),
+        ("equation", "must be one of"),
+    ],
+)
+def test_a_bad_command_gets_one_message_and_writes_nothing(options, message, tmp_path, capsys):
+    assert main(["run", *options.split(), "--out", str(tmp_path / "x.html")]) == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not list(tmp_path.iterdir())
+
+
+def test_nbval_fails_when_the_solver_is_one_percent_off(tmp_path):
+    startup = tmp_path / "startup.py"  # a kernel runs this before its first cell
+    startup.write_text(
+        "from logitfdr.theory.solution import Solution as _Solution\n"
+        "def _init(self, *values, _init=_Solution.__init__, **named):\n"
+        "    _init(self, *values, **named)\n"
+        "    object.__setattr__(self, 'sigma', 1.01 * self.sigma)\n"
+        "_Solution.__init__ = _init\n"
+    )
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-x",
+        "-p",
+        "no:cacheprovider",
+        "tests/snapshots/equations.ipynb",
+    ]
+    environment = os.environ | {"PYTHONSTARTUP": str(startup)}
+    run = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
+    assert run.returncode == 1
+    assert "Cell outputs differ" in run.stdout

@@ -1,0 +1,41 @@
+"""The README and the manual stay true to the code."""
+
+import re
+import shlex
+
+import pytest
+import yaml
+
+import logitfdr
+from logitfdr.cli.main import parser
+from logitfdr.compendium import BOOK, ROOT
+
+PAGES = [ROOT / "README.md", *sorted(BOOK.glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"(?ms)^```{language}\n(.*?)^```", page.read_text("utf-8"))
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name
+)
+def test_python_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec("\n".join(blocks(page, "python")), {})
+
+
+def test_commands_that_are_shown_exist():
+    lines = [line for page in PAGES for block in blocks(page, "bash") for line in block.splitlines()]
+    targets = re.findall(r"(?m)^([\w-]+):", (ROOT / "Makefile").read_text("utf-8"))
+    commands = [shlex.split(line.rstrip("\\"), comments=True) for line in lines if not line.endswith("\\")]
+    for words in filter(None, commands):
+        if words[0] == "make":
+            assert words[1] in targets
+        elif words[0] == "logitfdr" and "--help" not in words:
+            assert parser().parse_args(words[1:]).run
+
+
+def test_the_version_is_the_same_everywhere():
+    assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == logitfdr.__version__
+    assert f"## {logitfdr.__version__}" in (ROOT / "CHANGELOG.md").read_text("utf-8")

@@ -30,6 +30,11 @@ def inverse(factor: Floats) -> Floats:
     return root.T @ root
 
 
+def products(these: Floats, those: Floats) -> Floats:
+    """The inner product of each column with its counterpart."""
+    return np.einsum("ij,ij->j", these, those)
+
+
 def squares(columns: Floats) -> Floats:
     """Each column's sum of squares."""
-    return np.einsum("ij,ij->j", columns, columns)
+    return products(columns, columns)

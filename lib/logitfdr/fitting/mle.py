@@ -30,8 +30,8 @@ class MLE(Result):
         For each column, the length of its residual on the others: [(XᵀX)⁻¹]ⱼⱼ^(−1/2).
     log_odds
         The fitted log odds of each row.
-    design, factor
-        The standardised columns, after the intercept's, and the Cholesky factor of their Hessian.
+    design, factor, gram_factor
+        The standardised columns, after the intercept's, and Cholesky factors of their Hessian and XᵀX.
     """
 
     coef: Floats
@@ -41,6 +41,7 @@ class MLE(Result):
     log_odds: Floats = field(repr=False)
     design: Floats = field(repr=False)
     factor: Floats = field(repr=False)
+    gram_factor: Floats = field(repr=False)
 
 
 def mle(X: ArrayLike, y: ArrayLike, intercept: bool = True) -> MLE:
@@ -76,6 +77,7 @@ def mle(X: ArrayLike, y: ArrayLike, intercept: bool = True) -> MLE:
         log_odds=design @ coef,
         design=design,
         factor=factor,
+        gram_factor=gram_factor,
     )
 
 

@@ -1,0 +1,45 @@
+"""The unknowns of system (6), read off one lasso fit to independent columns (after Bellec)."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import expit
+
+from ..checks import Floats, NoSolutionError
+
+
+class Observables(NamedTuple):
+    """What one fit reveals.
+
+    `scores` behave like θβ + νZ, and `held_out` like the log odds predicted without each row.
+    """
+
+    nu: float
+    gamma: float
+    scale: float
+    scores: Floats
+    held_out: Floats
+
+
+def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bool = False) -> Observables:
+    """Read a lasso fit to centred columns of variance 1/p, which are independent or exactly `orthogonal`."""
+    rows, features = X.shape
+    log_odds = intercept + X @ coef
+    risk = expit(log_odds)
+    residual, weight = y - risk, risk * (1 - risk)
+    crowding = np.count_nonzero(coef) / rows
+
+    def excess(gamma: float) -> float:
+        return np.mean(gamma * weight / (1 + gamma * weight)) - crowding
+
+    if excess(1e12) <= 0:
+        raise NoSolutionError("The fit selects as many columns as it has informative rows. Use a larger lam.")
+    gamma = brentq(excess, 0, 1e12, maxiter=500)
+    scale = 1 / np.mean(weight / (1 + gamma * weight))
+    gradient, noise = X.T @ residual * (features / rows), np.mean(residual**2)
+    if orthogonal:  # columns do not crowd each other, and the noise is what they all leave unexplained
+        scale *= 1 - crowding
+        noise = np.sum((residual - X @ gradient) ** 2) / (rows - features - 1)
+    nu = np.sqrt(noise * features / rows)
+    return Observables(nu, gamma, scale, coef / scale + gradient, log_odds - gamma * residual)

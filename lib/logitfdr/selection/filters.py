@@ -1,0 +1,132 @@
+"""The knockoff filter from end to end: knockoff, knockoff-lsm and knockoff-derandomized."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .. import checks
+from ..checks import Floats, NoSolutionError
+from ..fitting import inputs
+from ..seeds import Seed, generator
+from .evidence import Data, Evidence, from_signs, rounds
+from .knockoffs import lcd, lsm, mle_difference
+from .sampler import GaussianKnockoffs, estimate_covariance
+from .thresholds import bh_levels, least_selected, threshold
+
+STATISTICS: dict[str, Callable[..., Floats]] = {"lcd": lcd, "lsm": lsm, "mle": mle_difference}
+
+
+class Filter:
+    """Draws Gaussian knockoffs for one data set, and returns a statistic for each column or group."""
+
+    def __init__(
+        self,
+        data: Data,
+        statistic: str,
+        covariance: ArrayLike | None,
+        construction: str,
+        groups: ArrayLike | None,
+    ) -> None:
+        self.data, self.statistic = data, checks.choice("statistic", statistic, STATISTICS)
+        source = "an estimated" if covariance is None else "the given"
+        self.detail = (
+            f"{statistic.upper()} statistics of {construction} Gaussian knockoffs, with {source} covariance"
+        )
+        if covariance is None:
+            covariance = estimate_covariance(data.X, data.covariates)
+        else:
+            covariance, kept = inputs.matrix("covariance", covariance), np.isfinite(data.scales)
+            if covariance.shape != (len(kept),) * 2:
+                raise ValueError(
+                    f"covariance must have a row and a column for each of X's {len(kept)} columns."
+                )
+            covariance = (covariance / np.outer(data.scales, data.scales))[np.ix_(kept, kept)]
+        self.sampler = GaussianKnockoffs(covariance, construction, groups)
+        self.group = np.unique(np.arange(len(covariance)) if groups is None else groups, return_inverse=True)[
+            1
+        ]
+
+    def draw(self, rng: Seed) -> Floats:
+        """The statistics of a new draw."""
+        X, y, covariates, _ = self.data
+        knockoffs = inputs.standardise(self.sampler.draw(X, covariates, rng=rng))[0]  # as X was
+        try:
+            W = STATISTICS[self.statistic](X, knockoffs, y, covariates=covariates)
+        except NoSolutionError as error:
+            if self.statistic != "mle":
+                raise
+            raise NoSolutionError(
+                f"{error} The method 'knockoff' with statistic='lcd' does not need it."
+            ) from None
+        if self.statistic != "lsm":
+            return np.bincount(self.group, W)
+        order = np.argsort(-np.abs(W))  # a group enters with its first member
+        return W[order][np.unique(self.group[order], return_index=True)[1]]
+
+    def by_column(self, evidence: Evidence) -> Evidence:
+        """Evidence on groups, repeated for their members."""
+        levels = None if evidence.levels is None else evidence.levels[self.group]
+        return evidence._replace(statistic=evidence.statistic[self.group], levels=levels)
+
+
+def knockoff(
+    data: Data,
+    fdr: float,
+    rng: Seed,
+    *,
+    statistic: str = "lcd",
+    covariance: ArrayLike | None = None,
+    construction: str = "mvr",
+    groups: ArrayLike | None = None,
+    offset: float = 1,
+) -> Evidence:
+    """Gaussian model-X knockoffs, conditional on the covariates. `groups` labels the columns of `data.X`."""
+    source = Filter(data, statistic, covariance, construction, groups)
+    return source.by_column(from_signs(source.draw(rng), fdr, offset, source.detail))
+
+
+def knockoff_lsm(
+    data: Data,
+    fdr: float,
+    rng: Seed,
+    *,
+    covariance: ArrayLike | None = None,
+    construction: str = "mvr",
+    groups: ArrayLike | None = None,
+    offset: float = 1,
+) -> Evidence:
+    """`knockoff` with the lasso signed max."""
+    source = Filter(data, "lsm", covariance, construction, groups)
+    return source.by_column(from_signs(source.draw(rng), fdr, offset, source.detail))
+
+
+def knockoff_derandomized(
+    data: Data,
+    fdr: float,
+    rng: Seed,
+    *,
+    draws: int = 30,
+    statistic: str = "lcd",
+    covariance: ArrayLike | None = None,
+    construction: str = "mvr",
+    groups: ArrayLike | None = None,
+) -> Evidence:
+    """Ren and Barber's derandomised knockoffs: e-values at half the level, averaged over draws, then e-BH."""
+    draws = checks.count("draws", draws, 1, 10_000)
+    source, random = Filter(data, statistic, covariance, construction, groups), generator(rng, "draws")
+    mean = np.mean([e_values(source.draw(random), fdr / 2) for _ in rounds(draws, "draw")], axis=0)
+    cut = least_selected(mean, bh_levels(1 / np.maximum(mean, 1e-100)), fdr)
+    return source.by_column(Evidence(mean, cut, None, f"e-values from {draws} draws of {source.detail}"))
+
+
+def e_values(statistic: Floats, level: float) -> Floats:
+    """p·1{Wⱼ ≥ T}/(1 + #{W ≤ −T}), with T the threshold at `level`. The nulls' sum has mean at most p.
+
+    Examples
+    --------
+    >>> e_values(np.array([3.0, 2, -1, 0]), level=0.5)
+    array([4., 4., 0., 0.])
+    """
+    cut = threshold(statistic, level)
+    return len(statistic) * (statistic >= cut) / (1 + np.sum(statistic <= -cut))

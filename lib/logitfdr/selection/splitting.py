@@ -1,0 +1,151 @@
+"""Methods that split the rows in two: ds, mds, their fast forms, sbh and cauchy-bh."""
+
+from functools import cached_property
+
+import numpy as np
+from scipy.special import expit, ndtr
+
+from .. import checks
+from ..checks import Floats, Mask, NoSolutionError
+from ..fitting import debiasing
+from ..fitting.mle import mle
+from ..fitting.solver import Problem, Solver
+from ..fitting.tuning import TunedLasso, stratified_folds, tune_lasso
+from ..seeds import Seed, generator
+from .evidence import Data, Evidence, from_p_values, from_signs, rounds
+from .mirrors import MIRRORS, mirror_statistic
+from .thresholds import inclusion_threshold
+
+
+class Halves:
+    """Draws pairs of normalised estimates T¹ and T² from random halves, each with half of either class.
+
+    They come from the MLE where it exists on both halves, and from the debiased lasso otherwise. If `fast`,
+    they always come from the debiased lasso, with one nodewise lasso on all rows (Table 1).
+    """
+
+    def __init__(self, data: Data, rng: Seed, fast: bool = False) -> None:
+        if min(data.y.sum(), (1 - data.y).sum()) < 4:
+            raise ValueError("Splitting the data needs at least four rows of each class.")
+        debiasing.check_size(data.X.shape[1])
+        self.data, self.columns, self.fast = data, data.columns, fast
+        self.random, self.routes = generator(rng, "splits"), set[str]()
+
+    def draw(self) -> tuple[Floats, Floats]:
+        """The estimates from a new split."""
+        one, other = stratified_folds(self.data.y, 2, self.random)
+        if not self.fast:
+            try:
+                pair = self._mle(one), self._mle(other)
+            except NoSolutionError:
+                pass
+            else:
+                self.routes.add("the MLE")
+                return pair
+        self.routes.add("the debiased lasso")
+        return self._debiased(one), self._debiased(other)
+
+    @property
+    def route(self) -> str:
+        """What the estimates so far came from."""
+        return " or ".join(sorted(self.routes))
+
+    def _mle(self, rows: Mask) -> Floats:
+        fit = mle(self.columns[rows], self.data.y[rows])
+        return (fit.tau * fit.coef)[: self.data.X.shape[1]]
+
+    @cached_property
+    def _tuned(self) -> TunedLasso:
+        return tune_lasso(self.columns, self.data.y, weights=self.data.weights)
+
+    @cached_property
+    def _problem(self) -> Problem:
+        return Problem(self.columns, self.data.y, True, self.data.weights)
+
+    @cached_property
+    def _shared_directions(self) -> Floats:
+        risk = expit(self._tuned.intercept + self.columns @ self._tuned.coef)
+        return np.ascontiguousarray(debiasing.influence(self.data.X, self.data.covariates, risk))
+
+    def _debiased(self, rows: Mask) -> Floats:
+        X, y, covariates, _ = self.data
+        solver = Solver(self._problem, held_out=~rows)
+        solver.advance(self._tuned.lam / np.sqrt(2))  # Dai, Lin, Xing and Liu's choice for a half
+        risk = expit(solver.log_odds[rows])
+        directions = (
+            self._shared_directions[rows]
+            if self.fast
+            else debiasing.influence(X[rows], covariates[rows], risk)
+        )
+        fit = debiasing.debias(solver.coef[1 : 1 + X.shape[1]], directions, y[rows], risk)
+        return fit.coef / fit.se
+
+
+def ds(data: Data, fdr: float, rng: Seed, *, mirror: str = "product", offset: float = 1) -> Evidence:
+    """Data splitting: mirror statistics from one split."""
+    return _split_once(Halves(data, rng), fdr, mirror, offset)
+
+
+def ds_fast(data: Data, fdr: float, rng: Seed, *, mirror: str = "product", offset: float = 1) -> Evidence:
+    """Data splitting with the nodewise lasso of all rows: p + 2 lasso fits, not 2(p + 1)."""
+    return _split_once(Halves(data, rng, fast=True), fdr, mirror, offset)
+
+
+def mds(
+    data: Data, fdr: float, rng: Seed, *, splits: int = 50, mirror: str = "product", offset: float = 1
+) -> Evidence:
+    """Multiple data splitting: the inclusion rates (4.1) of `ds` over many splits."""
+    return _split_often(Halves(data, rng), fdr, splits, mirror, offset)
+
+
+def mds_fast(
+    data: Data, fdr: float, rng: Seed, *, splits: int = 50, mirror: str = "product", offset: float = 1
+) -> Evidence:
+    """Multiple data splitting with one nodewise lasso: about T + p lasso fits, not T·p."""
+    return _split_often(Halves(data, rng, fast=True), fdr, splits, mirror, offset)
+
+
+def sbh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
+    """Scale-free BH (3.1): the halves' sum, over a scale pooled from their differences."""
+    if data.X.shape[1] < 20:
+        raise ValueError("sbh pools a scale over the columns and needs at least 20: use the method 'bhq'.")
+    halves = Halves(data, rng)
+    first, second = halves.draw()
+    z = np.abs(first + second) / np.sqrt(np.sum((first - second) ** 2) / (len(first) - 1))
+    return from_p_values(z, 2 * ndtr(-z), fdr, by, f"scale-free statistics from {halves.route} on two halves")
+
+
+def cauchy_bh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
+    """BH on each column's own ratio of sum to difference, which is Cauchy for a null at any scale."""
+    halves = Halves(data, rng)
+    first, second = halves.draw()
+    ratio = np.abs(first + second) / np.maximum(np.abs(first - second), 1e-100)
+    p_values = 2 / np.pi * np.arctan2(1, ratio)
+    return from_p_values(ratio, p_values, fdr, by, f"Cauchy ratios from {halves.route} on two halves")
+
+
+def inclusion_rates(selections: Mask) -> Floats:
+    """Each column's mean share of the selections, which have a row for each split.
+
+    Examples
+    --------
+    >>> inclusion_rates(np.array([[True, True, False], [True, False, False]]))
+    array([0.75, 0.25, 0.  ])
+    """
+    return (selections / np.maximum(selections.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+
+
+def _split_once(halves: Halves, fdr: float, mirror: str, offset: float) -> Evidence:
+    checks.choice("mirror", mirror, MIRRORS)
+    statistic = mirror_statistic(*halves.draw(), mirror)
+    return from_signs(statistic, fdr, offset, f"mirror statistics from {halves.route} on two halves")
+
+
+def _split_often(halves: Halves, fdr: float, splits: int, mirror: str, offset: float) -> Evidence:
+    each = (
+        _split_once(halves, fdr, mirror, offset)
+        for _ in rounds(checks.count("splits", splits, 2, 10_000), "split")
+    )
+    rates = inclusion_rates(np.array([one.statistic >= one.threshold for one in each]))
+    detail = f"inclusion rates over {splits} splits, from {halves.route}"
+    return Evidence(rates, inclusion_threshold(rates, fdr), None, detail)

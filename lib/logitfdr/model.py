@@ -181,20 +181,24 @@ class Model:
         )
         return coef
 
-    def draw(self, features: int, *, rng: Seed = None) -> Sample:
-        """A data set with `features` columns and round(δ·p) rows. Labels are 0 and 1."""
+    def draw(self, features: int, *, rng: Seed = None, root: Floats | None = None) -> Sample:
+        """A data set with `features` columns and round(δ·p) rows. Labels are 0 and 1.
+
+        With `root`, a matrix L, the columns have covariance LLᵀ/p instead of I/p.
+        """
         random = generator(rng, "sample")
         rows = round(self.delta * checks.count("features", features))
         checks.count("The number of entries in X (delta · features²)", rows * features, most=1e9)
         coef = self.draw_coef(features, random)
+        effect = coef if root is None else root.T @ coef  # on the independent columns that are mixed below
         X = random.standard_normal((features, rows)).T  # columns are contiguous, as the fits want them
         X /= np.sqrt(features)
         if self.prevalence is None or self.population_prevalence is None:
-            y = random.logistic(size=rows) < self.intercept + X @ coef
+            y = random.logistic(size=rows) < self.intercept + X @ effect
         else:
             y = random.permutation(rows) < round(self.prevalence * rows)
-            self._sample_by_outcome(X, y, coef, random)
-        return Sample(X, y.astype(float), coef)
+            self._sample_by_outcome(X, y, effect, random)
+        return Sample(X if root is None else (root @ X.T).T, y.astype(float), coef)
 
     def _sample_by_outcome(
         self, X: Floats, y: checks.Mask, coef: Floats, random: np.random.Generator

@@ -48,4 +48,6 @@ def axes(ax: Axes | None) -> Axes:
 def _brief(value: Any) -> str:
     if isinstance(value, np.ndarray):
         return np.array2string(value, precision=4, threshold=6, edgeitems=2, separator=", ")
+    if isinstance(value, tuple) and all(isinstance(part, float) for part in value):
+        return f"({', '.join(map(_brief, value))})"
     return f"{value:.4g}" if isinstance(value, float) else repr(value)

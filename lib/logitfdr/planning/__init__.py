@@ -1,0 +1,1 @@
+"""Sample sizes and signal estimates, which need both the theory and data."""

@@ -1,0 +1,198 @@
+"""Estimates a study's sparsity and signal strength from one lasso fit."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.optimize import brentq
+from scipy.special import expit, ndtri
+
+from .. import checks
+from ..checks import Floats
+from ..fitting.observables import Observables, observe
+from ..fitting.path import lasso_path
+from ..model import Law, Model, Signal
+from ..results import Result, axes
+from ..theory.quadrature import density
+from ..theory.tradeoff import tradeoff
+from .design import Design, design
+from .slab import fit_slab
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+# Estimates of κ² are kept in this range. Beyond it, the labels are all but a function of X.
+WEAKEST, STRONGEST = 1e-3, 1e3
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class ModelEstimate(Result):
+    """A model estimated from data.
+
+    Attributes
+    ----------
+    model
+        The estimate, ready for `solve`, `tradeoff` and `power`.
+    sparsity_interval, kappa2_interval
+        Confidence intervals. One that reaches 0, 1 or infinity says that the data cannot tell.
+    independent
+        Whether the columns look independent. If not, nothing is known: both intervals cover everything.
+    remark
+        What the data cannot tell, in words; empty if there is nothing to say.
+    """
+
+    model: Model = field(repr=False)
+    sparsity: float
+    sparsity_interval: tuple[float, float]
+    kappa2: float
+    kappa2_interval: tuple[float, float]
+    confidence: float
+    independent: bool
+    remark: str
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each estimate, with its interval."""
+        import pandas as pd
+
+        rows = [(self.sparsity, *self.sparsity_interval), (self.kappa2, *self.kappa2_interval)]
+        return pd.DataFrame(rows, index=["sparsity", "kappa2"], columns=["estimate", "low", "high"])
+
+    def extremes(self) -> tuple[Model, Model]:
+        """The least and the most favourable model in the intervals: dense and weak, sparse and strong."""
+        sparse, dense = np.clip(self.sparsity_interval, 1e-3, 1).tolist()
+        weak, strong = np.clip(self.kappa2_interval, WEAKEST, STRONGEST).tolist()
+        return replace(self.model, sparsity=dense, kappa2=weak), replace(
+            self.model, sparsity=sparse, kappa2=strong
+        )
+
+    def plot(self, ax: Axes | None = None, method: str = "lasso") -> Axes:
+        """Draw the estimated tradeoff curve, in a band that runs between the two `extremes`."""
+        ax = tradeoff(self.model, method).plot(axes(ax))
+        levels = np.linspace(0, ax.get_ylim()[1], 100)
+        edges = []
+        for curve in (tradeoff(model, method) for model in self.extremes()):
+            edges.append(
+                [
+                    curve.tpp[curve.fdp <= level].max(initial=0) if curve.model.sparsity < 1 else 0
+                    for level in levels
+                ]
+            )
+        ax.fill_betweenx(levels, *edges, color=ax.lines[-1].get_color(), alpha=0.15, linewidth=0)
+        return ax
+
+
+def estimate_model(
+    X: ArrayLike, y: ArrayLike, signal: str | Signal = "gaussian", *, confidence: float = 0.9
+) -> ModelEstimate:
+    """Estimate the sparsity s and the signal strength κ², with intervals, from one lasso fit.
+
+    The fit yields scores that behave like θβ + νZ. A spike and slab fitted to them gives s and θκ. The
+    covariance of the labels with the leave-one-out predictions then separates κ from θ.
+
+    Parameters
+    ----------
+    X, y
+        As for `lasso_path`. Columns are standardised, and an intercept is fitted.
+    signal : {"gaussian", "two-point"} or Signal
+        The shape of the non-zero coefficients. The estimate of s depends on it; that of κ² hardly does.
+    confidence : float
+        The intervals' level.
+
+    Notes
+    -----
+    The method assumes a few hundred columns or more that are independent, as in (A1), or exactly orthogonal.
+
+    Examples
+    --------
+    >>> X, y, _ = Model(delta=2, sparsity=0.1, kappa2=4).draw(features=500, rng=0)
+    >>> low, high = estimate_model(X, y).kappa2_interval
+    >>> low < 4 < high
+    True
+    """
+    quantile = ndtri((1 + checks.number("confidence", confidence, 0, 1)) / 2)
+    data = design(X, y)
+    rows, features = data.X.shape
+    base = Model(rows / features, 1, 1, signal, float(np.clip(data.y.mean(), 1e-4, 1 - 1e-4)))
+
+    # A penalty that lets in about a quarter of the nulls, but never more of them than a quarter of n.
+    lam = data.noise * max(1, -ndtri(min(base.delta / 8, 0.5)))
+    path = lasso_path(data.X, data.y, lam)
+    coef = path.coef[0]
+    seen = observe(data.X, data.y, coef, path.intercept[0], data.orthogonal)
+    shares, strengths = _estimates(data, base, coef, seen, quantile)
+    if data.orthogonal:  # ν rests on few degrees of freedom, so the intervals must hold at both its limits
+        for sign in (-1, 1):
+            nu = seen.nu * np.exp(sign * quantile / np.sqrt(2 * (rows - features - 1)))
+            others = _estimates(data, base, coef, seen._replace(nu=nu), quantile)
+            for ours, other in zip((shares, strengths), others, strict=True):
+                ours[1:] = min(ours[1], other[1]), max(ours[2], other[2])
+
+    doubts = {
+        "The data are compatible with there being almost no signal.": strengths[1] == 0,
+        "The classes may be all but separable: the data set no upper limit on kappa2.": strengths[2]
+        == np.inf,
+        "The data cannot rule out that every column has a small effect.": shares[2] == 1,
+    }
+    remark = " ".join(doubt for doubt, holds in doubts.items() if holds)
+    if data.correlated:
+        shares[1:], strengths[1:] = (0.0, 1.0), (0.0, np.inf)
+        remark = f"{data.objection} These estimates assume that they are, and cannot be trusted."
+    model = replace(base, sparsity=shares[0], kappa2=strengths[0])
+    intervals = model.sparsity, (shares[1], shares[2]), model.kappa2, (strengths[1], strengths[2])
+    return ModelEstimate(model, *intervals, confidence, not data.correlated, remark)
+
+
+def _estimates(
+    data: Design, base: Model, coef: Floats, seen: Observables, quantile: float
+) -> tuple[list[float], list[float]]:
+    """s and κ², each followed by its lower and upper limit."""
+    shape, features = base.law, len(coef)
+    slab = fit_slab(seen.scores / seen.nu, shape, quantile)
+
+    # Cov(y, h) = κα·E[Zρ'(b₀ + κZ)], and the scores give θκ·κα. Their ratio is nearly free of noise.
+    alignment = np.mean(seen.scores * coef) - seen.nu**2 * seen.scale * np.mean(coef != 0)
+    if data.orthogonal:  # leaving out a row breaks the orthogonality, which shifts h against its own label
+        alignment += seen.gamma * (alignment / seen.scale - seen.nu**2 * slab.energy)
+    covariance = np.mean((data.y - data.y.mean()) * seen.held_out)
+    ratio = max(covariance / alignment, 1) if alignment * covariance > 0 else 1.0  # a fit only lowers θ
+
+    # So the error is the energy's: with the coefficients fixed, no more than that of the scores' mean square.
+    ceiling = density(ndtri(data.y.mean()))  # the covariance where the classes are separable
+    energy = min(slab.energy, (ceiling / ratio / seen.nu) ** 2)
+    error = quantile * np.sqrt((2 + 4 * energy) / features)
+    energies = np.maximum(energy + np.array([0, -error, error]), 0)
+    kappa2, low, high = (_strength(base, ratio * seen.nu * energy**0.5) for energy in energies)
+    kappa2 = float(np.clip(kappa2, WEAKEST, STRONGEST))
+    drawn = quantile * np.sqrt(_unevenness(shape) / max(slab.sparsity * features, 1))
+    return [slab.sparsity, *slab.interval], [kappa2, *_widened(kappa2, low, high, drawn)]
+
+
+def _unevenness(shape: Law) -> float:
+    """The variance of B'², which makes one draw of the coefficients stronger or weaker than κ²."""
+    means, sds, weights = shape
+    return max(float(weights @ (means**4 + 6 * means**2 * sds**2 + 3 * sds**4)) - 1, 0)
+
+
+def _widened(estimate: float, low: float, high: float, error: float) -> tuple[float, float]:
+    """An interval with a second, independent error added on the logarithmic scale."""
+    with np.errstate(divide="ignore"):
+        below, above = np.hypot(np.log(np.array([min(low, estimate), max(high, estimate)]) / estimate), error)
+    return float(estimate * np.exp(-below)), float(estimate * np.exp(above))
+
+
+def _strength(base: Model, covariance: float) -> float:
+    """The κ² at which the label has this covariance with the standardised true log odds."""
+
+    def excess(log_kappa2: float) -> float:
+        model = replace(base, kappa2=float(np.exp(log_kappa2)))
+        log_odds, mass = model.log_odds_rule()
+        return mass @ (log_odds * expit(model.intercept + log_odds)) / model.kappa2**0.5 - covariance
+
+    ends = np.log([WEAKEST, STRONGEST])
+    if excess(ends[0]) >= 0:
+        return 0.0
+    return np.inf if excess(ends[1]) <= 0 else float(np.exp(brentq(excess, *ends, xtol=1e-8)))

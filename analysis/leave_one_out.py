@@ -1,0 +1,22 @@
+"""Approximate leave-one-out and 5-fold cross-validation, against exact leave-one-out on the same data."""
+
+import numpy as np
+
+import logitfdr as lf
+from logitfdr.studies import Study, load_analysis
+
+
+def replicate(rng, *, delta, sparsity, kappa2, features):
+    X, y, coef = lf.Model(delta, sparsity, kappa2).draw(features, rng=rng)
+    lams = lf.tune_lasso(X, y, intercept=False).lams
+    fits = {
+        way: lf.tune_lasso(X, y, way, lams=lams, intercept=False, rng=rng) for way in ("loo", "alo", "kfold")
+    }
+    best = fits["loo"].loss.argmin()
+    return [
+        {"method": way, "lam": fit.lam, "mse": np.mean((fit.coef - coef) ** 2), "loss": fit.loss[best]}
+        for way, fit in fits.items()
+    ]
+
+
+STUDY = Study(replicate, [setting | {"features": 200} for setting in load_analysis("tuning")["SETTINGS"]], 30)

@@ -39,7 +39,7 @@ sphinx:
     autodoc_member_order: bysource
     napoleon_use_param: false
     napoleon_use_rtype: false
-    napoleon_use_ivar: true
+    napoleon_custom_sections: [[Attributes, params_style]]
     bibtex_reference_style: author_year
     bibtex_default_style: plain
     myst_heading_anchors: 3

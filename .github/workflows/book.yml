@@ -20,6 +20,7 @@ jobs:
       - run: bash .ci/run
       - name: Validate CITATION.cff
         run: .venv/bin/uv tool run cffconvert --validate
+      - run: cp _build/logitfdr.pdf _build/html/
       - uses: actions/upload-pages-artifact@v3
         with:
           path: _build/html

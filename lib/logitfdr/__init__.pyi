@@ -24,6 +24,7 @@ from .selection.sampler import estimate_covariance as estimate_covariance
 from .selection.select import Selection as Selection
 from .selection.select import select as select
 from .selection.thresholds import threshold as threshold
+from .tables.dataset import read_table as read_table
 from .theory.existence import mle_boundary as mle_boundary
 from .theory.knockoffs import knockoff_limit as knockoff_limit
 from .theory.linear import linear_tradeoff as linear_tradeoff
@@ -33,3 +34,5 @@ from .theory.tradeoff import Tradeoff as Tradeoff
 from .theory.tradeoff import power as power
 from .theory.tradeoff import tradeoff as tradeoff
 from .theory.tuning import tune as tune
+
+__version__: str

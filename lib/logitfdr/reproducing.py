@@ -89,7 +89,8 @@ def _run(task: Task) -> Finished:
     source, path, setting, number = task
     study = run_source(source, path)["STUDY"]
     with threadpool_limits(1):
-        return label(setting), number, *study.run(setting, number)
+        rows, seconds = study.run(setting, number)
+    return label(setting), number, rows, seconds
 
 
 def _on_this_machine(tasks: list[Task], jobs: int) -> Iterator[Finished]:

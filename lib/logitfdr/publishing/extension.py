@@ -2,6 +2,7 @@
 
 import os
 from concurrent.futures import ThreadPoolExecutor
+from inspect import isclass
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -15,12 +16,24 @@ from sphinx.config import Config
 from sphinx.util.docutils import SphinxDirective
 from tqdm import tqdm
 
+import logitfdr
+
 from .. import __version__
+from . import explorer, provenance
 from .chapters import Chapter, chapter_names
 from .figures import FOR_SITE
 from .notebooks import for_jupyter, for_site
+from .plain import with_glue
 
 KERNEL_ENVIRONMENT = dict.fromkeys([FOR_SITE, "OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS"], "1")
+SECTIONS = {
+    "selection": "Selecting variables",
+    "planning": "Planning and estimating",
+    "model": "Describing a study",
+    "theory": "Limits",
+    "fitting": "Fitting",
+    "": "Data and errors",
+}
 
 
 class Drawing(SphinxDirective):
@@ -39,13 +52,16 @@ class Drawing(SphinxDirective):
         return [figure]
 
 
-def execute_all(names: list[str], set_name: str) -> dict[str, NotebookNode]:
-    """Run chapters, one on each core. A chapter without the set runs with its defaults."""
+def execute_all(names: list[str], set_name: str, files: Path) -> dict[str, NotebookNode]:
+    """Run chapters, one on each core, and the explorer. A chapter without the set has its defaults."""
     chapters = [Chapter(name) for name in names]
     values = [chapter.values(set_name if set_name in chapter.sets else "paper") for chapter in chapters]
     with patch.dict(os.environ, KERNEL_ENVIRONMENT), ThreadPoolExecutor(joblib.cpu_count()) as pool:
+        script = pool.submit(explorer.script)
         executed = pool.map(Chapter.execute, chapters, values)
-        return dict(zip(names, tqdm(executed, "Executing chapters", len(names)), strict=True))
+        notebooks = dict(zip(names, tqdm(executed, "Executing chapters", len(names)), strict=True))
+        (files / "explorer-values.js").write_text(script.result(), "utf-8")
+    return notebooks
 
 
 def _configure(app: Sphinx, config: Config) -> None:
@@ -56,22 +72,53 @@ def _configure(app: Sphinx, config: Config) -> None:
         theme.update(repository_url=repository, use_repository_button=True, use_issues_button=True)
 
 
-def _execute(app: Sphinx, env: Any, docnames: list[str]) -> None:
+def _execute(app: Any, env: Any, docnames: list[str]) -> None:
     docnames[:] = sorted(env.found_docs)  # a page can be out of date through the library alone
     names = [name for name in chapter_names() if f"book/{name}" in docnames]
-    app.chapters = execute_all(names, app.config.logitfdr_set)  # type: ignore[attr-defined]
+    app.files = Path(app.outdir, "files")
+    app.files.mkdir(parents=True, exist_ok=True)
+    app.chapters = execute_all(names, app.config.logitfdr_set, app.files)
 
 
-def _substitute(app: Sphinx, docname: str, source: list[str]) -> None:
+def _substitute(app: Any, docname: str, source: list[str]) -> None:
     name = docname.removeprefix("book/")
-    if executed := app.chapters.get(name):  # type: ignore[attr-defined]
-        files = Path(app.outdir, "files")
-        files.mkdir(exist_ok=True)
-        page = for_site(executed, files, "../files")
+    if executed := app.chapters.get(name):
+        page = for_site(executed, app.files, "../files")
         if Chapter(name).defaults:
-            nbformat.write(for_jupyter(executed), files / f"{name}.ipynb")
+            nbformat.write(for_jupyter(executed), app.files / f"{name}.ipynb")
             page.cells.append(nbformat.v4.new_markdown_cell(_rerun(Chapter(name), app.config)))
         source[0] = nbformat.writes(page)
+    elif name == "provenance":
+        source[0] = with_glue(source[0], provenance.tables(app.chapters))
+    elif name == "api":
+        source[0] = with_glue(source[0], {"reference": _reference()})
+
+
+def _reference() -> str:
+    """A section for each part of the library, with an entry for each public name."""
+    entries: dict[str, list[str]] = {title: [] for title in SECTIONS.values()}
+    for name in dir(logitfdr):
+        item = getattr(logitfdr, name)
+        entry = (
+            f".. autoclass:: logitfdr.{name}\n   :members:"
+            if isclass(item)
+            else f".. autofunction:: logitfdr.{name}"
+        )
+        entries[SECTIONS.get(item.__module__.split(".")[1], SECTIONS[""])].append(entry)
+    return "\n".join(
+        f"## {title}\n```{{eval-rst}}\n" + "\n\n".join(part) + "\n```" for title, part in entries.items()
+    )
+
+
+def _keep_bars(app: Sphinx, kind: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
+    """In our docstrings |x| is an absolute value, and not a substitution of reStructuredText."""
+    lines[:] = [line if ">>>" in line else line.replace("|", r"\|") for line in lines]
+
+
+def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    """Jupyter Book adds Thebe's script twice, which is an error in the browser, and we do not use it."""
+    scripts = context["script_files"]
+    scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename} {script.attributes}"]
 
 
 def _rerun(chapter: Chapter, config: Config) -> str:
@@ -98,4 +145,6 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.connect("config-inited", _configure)
     app.connect("env-before-read-docs", _execute)
     app.connect("source-read", _substitute)
+    app.connect("html-page-context", _drop_thebe, priority=900)
+    app.connect("autodoc-process-docstring", _keep_bars)
     return {"version": __version__}

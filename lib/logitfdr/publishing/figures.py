@@ -92,7 +92,7 @@ def _stack(figure: Figure) -> bool:
     for legend in list(figure.legends):
         texts = [text.get_text() for text in legend.get_texts()]
         legend.remove()
-        figure.legend(legend.legend_handles, texts, loc="outside lower center")
+        figure.legend(list(filter(None, legend.legend_handles)), texts, loc="outside lower center")
     lines = sum(len(legend.get_texts()) for legend in figure.legends)
     figure.set_size_inches(PHONE_WIDTH, 0.85 * height * len(places) + 0.22 * lines)
     return True

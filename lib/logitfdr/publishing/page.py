@@ -48,6 +48,12 @@ def table(frame: pd.DataFrame, caption: str = "", formats: str | Mapping[str, st
 
     `formats` is a format such as ".2f", for all floats or by column. The default is three digits.
     """
+    body = markdown_table(frame, formats)
+    say(f":::{{table}} {' '.join(caption.split())}\n{body}\n:::" if caption else body)
+
+
+def markdown_table(frame: pd.DataFrame, formats: str | Mapping[str, str] = "") -> str:
+    """The text that `table` shows."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     specs = [formats if isinstance(formats, str) else formats.get(name, "") for name in frame.columns]
     rows = [
@@ -55,8 +61,7 @@ def table(frame: pd.DataFrame, caption: str = "", formats: str | Mapping[str, st
         ["--:" if pd.api.types.is_numeric_dtype(dtype) else ":--" for dtype in frame.dtypes],
         *([_format(*pair) for pair in zip(row, specs, strict=True)] for row in frame.itertuples(False)),
     ]
-    body = "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
-    say(f":::{{table}} {' '.join(caption.split())}\n{body}\n:::" if caption else body)
+    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
 
 
 def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFrame | None = None) -> None:
@@ -91,4 +96,4 @@ def _format(value: Any, spec: str = "") -> str:
         return str(value)
     if isinstance(value, Integral):
         return f"{int(value):,}"
-    return format(float(value), spec or (",.0f" if abs(value) >= 999.5 else ".3g")).replace("-", "−")
+    return format(float(value), spec or (",.0f" if abs(float(value)) >= 999.5 else ".3g")).replace("-", "−")

@@ -1,0 +1,1 @@
+"""Reading a table as people have it: cells, then the layout, then columns, then data for `select`."""

@@ -1,0 +1,148 @@
+"""What a column of text holds: numbers, categories, an outcome, or nothing to analyse."""
+
+import re
+from collections import Counter
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..checks import Floats
+from .layout import Sheet
+from .numbers import MISSING, MISSING_NUMBER, decimal_mark, folded, is_number, to_numbers
+
+MOST_LEVELS = 50
+CASE_WORDS = {
+    "yes",
+    "y",
+    "true",
+    "t",
+    "case",
+    "positive",
+    "pos",
+    "+",
+    "m",
+    "malignant",
+    "present",
+    "dead",
+    "died",
+}
+CONTROL_WORDS = {"no", "n", "false", "control", "negative", "neg", "benign", "healthy", "normal", "alive"}
+UNIT = r"^[$€£] ?| ?(%|[$€£]|°?[\pLµ][\pL/²³]{0,7})$"
+# The last word of an identifier's name. Most could also name a measurement, whose values would repeat.
+SURE_ID = r"(?i:(^|[\W_])(id|identifier))$|[a-z]I[Dd]$"
+LIKELY_ID = (
+    r"(?i)(^|[\W_])(index|row|no|nr|number|code|key|patient|subject|sample|participant|record|mrn|eid)\W*$"
+)
+
+
+def numbers(sheet: Sheet, name: str) -> Floats | None:
+    """A column's numbers, with NaN where one is missing, or None if it is a column of words."""
+    cells = sheet.columns[name]
+    with suppress(pa.ArrowInvalid):  # the usual case, which is ten times faster
+        values = np.asarray(cells.cast(pa.float64()), dtype=float)
+        if sheet.mark != "," and not np.isinf(values).any():
+            return values
+    present = ~np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING_NUMBER)))
+    bare = _without_unit(cells, present)
+    first, second = sorted(".,", key=lambda mark: mark != (sheet.mark or "."))
+    values = to_numbers(bare, first)
+    if np.isnan(values[present]).any() and not np.isnan((other := to_numbers(bare, second))[present]).any():
+        return other
+    strays = np.flatnonzero(present & ~np.isfinite(values))
+    censored = np.asarray(pc.match_substring_regex(cells, r"^[<>≤≥]=? ?[\d.,]+$")).sum()
+    if len(strays) - censored > present.sum() / 2 and len(np.unique(values)) <= 10:
+        return None
+    if len(strays) and re.search(SURE_ID, name):
+        return None
+    if len(strays):
+        others = f" (and {len(strays) - 1} more such cells)" if len(strays) > 1 else ""
+        raise ValueError(
+            f"Line {sheet.lines[strays[0]]}, column {name!r}, holds {cells[strays[0]].as_py()!r} among finite "
+            f"numbers{others}. Correct or empty the cell, or exclude the column or make it categorical."
+        )
+    commas = [] if sheet.mark else cells.filter(pc.match_substring(cells, ",")).to_pylist()
+    if commas and not decimal_mark(commas):
+        raise ValueError(
+            f"Column {name!r} holds {commas[0]!r}, which can be read two ways: give the decimal mark."
+        )
+    return values
+
+
+def _without_unit(cells: pa.ChunkedArray, present: np.ndarray) -> pa.ChunkedArray:
+    """12 mg and 15 mg are numbers, but 12 mg and 15 g are not."""
+    if not present.any() or is_number(cells[int(present.argmax())].as_py()):
+        return cells
+    units = pc.unique(pc.replace_substring_regex(cells.filter(present), r"[\d.,+\- ]", ""))
+    return pc.replace_substring_regex(cells, UNIT, "") if len(units) == 1 else cells
+
+
+def categories(sheet: Sheet, name: str) -> pd.Categorical:
+    """A column's levels, the commonest first. Spellings such as Yes and yes, or 1 and 1.0, are one level."""
+    cells = sheet.columns[name].combine_chunks().dictionary_encode()
+    spellings = cells.dictionary.to_pylist()
+    keys = [_level(spelling) for spelling in spellings]
+    shown = dict(zip(keys[::-1], spellings[::-1], strict=True))
+    counts: Counter[str] = Counter()
+    for key, count in zip(keys, np.bincount(cells.indices), strict=True):
+        counts[key] += count
+    order = sorted(counts.keys() - MISSING, key=lambda key: (-counts[key], key))
+    code = {key: at for at, key in enumerate(order)}
+    codes = np.array([code.get(key, -1) for key in keys])[np.asarray(cells.indices)]
+    return pd.Categorical.from_codes(codes, [shown[key] for key in order])
+
+
+def _level(spelling: str) -> str:
+    key = folded(spelling)
+    with suppress(ValueError):
+        return (
+            repr(float(key.replace("−", "-").replace(",", ".")) + 0.0) if is_number(key) else key.rstrip(".")
+        )
+    return key
+
+
+def outcome(sheet: Sheet, name: str, positive: str | None) -> tuple[Floats, str, str]:
+    """The labels as 0, 1 and NaN, then the positive class and the negative one."""
+    labels = categories(sheet, name)
+    levels = list(labels.categories)
+    if len(levels) != 2:
+        counts = [f"{level} ({np.sum(labels.codes == at):,})" for at, level in enumerate(levels[:8])]
+        listed = ", ".join(counts) + (", …" if len(levels) > 8 else "")
+        raise ValueError(
+            f"The outcome {name!r} must have two classes, but has {len(levels)}: {listed or 'none'}."
+        )
+    keys = [_level(level) for level in levels]
+    if positive:
+        if _level(positive) not in keys:
+            raise ValueError(
+                f"positive must be a class of {name!r}, {' or '.join(levels)}, not {positive!r}."
+            )
+        case = keys.index(_level(positive))
+    elif all(map(is_number, keys)):
+        case = int(float(keys[1]) > float(keys[0]))
+    else:  # failing a telling word, the rarer class
+        case = int(not (keys[0] in CASE_WORDS or keys[1] in CONTROL_WORDS))
+    return np.where(labels.codes < 0, np.nan, labels.codes == case), levels[case], levels[1 - case]
+
+
+def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bool) -> str:
+    """Why a column cannot be a predictor, or "" if it can. The outcome plays no part."""
+    rows, words = len(values), isinstance(values, pd.Categorical)
+    present = (
+        values.codes[values.codes >= 0] if isinstance(values, pd.Categorical) else values[~np.isnan(values)]
+    )
+    distinct = np.unique(present)
+    if len(distinct) < 2:
+        return "constant" if len(distinct) else "empty"
+    if len(present) < rows / 2:
+        return "mostly missing"
+    if words:
+        return "identifiers or free text" if len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
+    if len(distinct) == 2 or (distinct % 1).any():
+        return ""
+    once_each = len(distinct) == len(present) >= 10
+    counting = once_each and (np.diff(present) > 0).all() and np.median(np.diff(present)) == 1
+    named = re.search(SURE_ID, name) or (once_each and (first_unnamed or re.search(LIKELY_ID, name)))
+    return "identifiers or free text" if counting or named else ""

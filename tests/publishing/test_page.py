@@ -1,0 +1,76 @@
+import io
+from html import unescape
+
+import matplotlib.pyplot as plt
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from hypothesis import example, given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+
+from logitfdr.publishing import figures, parameters
+from logitfdr.publishing.page import literal, markdown_table
+from logitfdr.publishing.plain import plain_markdown, references
+
+plt.switch_backend("agg")
+
+
+@settings(derandomize=True, max_examples=150, deadline=None)
+@given(st.text("ab1 _*`$\\<>[](){}|&#;:!~=+-.\"'é", min_size=1))
+@example("<script>alert(1)</script>")
+@example("{cite}`zhou2024` $x$ __a__ [a](b)")
+def test_a_users_text_stays_text_in_a_table(text):
+    markdown = MarkdownIt("commonmark").enable(["table", "strikethrough"]).use(dollarmath_plugin)
+    source = plain_markdown(markdown_table(pd.DataFrame({"name": [literal(text)], "n": [1]})))
+    cell, _ = BeautifulSoup(markdown.render(source), "html.parser").select("td")
+    assert not cell.find()
+    assert cell.text == " ".join(text.split()) == unescape(literal(text))
+
+
+def test_myst_becomes_plain_markdown():
+    text = (
+        "(sec-a)=\nBy {cite:t}`zhou2024` {cite:p}`su2017`, {doc}`here <api>`.\n:::{note}\n:class: x\nHi\n:::"
+    )
+    assert (
+        plain_markdown(text) == "By Zhou and Claeskens (2024) (Su et al., 2017), here.\n> **Note**\n>\n> Hi"
+    )
+    assert [line[:20] for line in references(text)] == ["Su, Bogdan, Candès (", "Zhou, Claeskens (202"]
+
+
+def test_a_figures_numbers_are_those_drawn():
+    figure, ax = plt.subplots()
+    ax.plot([1, 2], [3, 4], label="curve")
+    ax.axhline(9)
+    ax.errorbar([5], [6], [0.5], fmt="o", label="mean")
+    ax.bar([7], [8], label="bar")
+    numbers = pd.read_csv(io.StringIO(figures.numbers(figure).to_csv()))
+    plt.close(figure)
+    points = {
+        ("curve", 1, 3),
+        ("curve", 2, 4),
+        ("mean", 5, 6),
+        ("mean", 5, 5.5),
+        ("mean", 5, 6.5),
+        ("bar", 7, 8),
+    }
+    assert set(zip(numbers.series, numbers.x, numbers.y, strict=True)) == points
+
+
+@pytest.mark.parametrize(
+    ("text", "default", "value"),
+    [
+        ("1e-3", 0.5, 0.001),
+        ("1e3", 10, 1000),
+        ("0.5, 1", [2.0], [0.5, 1]),
+        ("[2]", [1], [2]),
+        ("2", [1], [2]),
+        ("age,sex", [], ["age", "sex"]),
+        ("None", 0.3, None),
+        ("No", True, False),
+        ("007", "name", "007"),
+    ],
+)
+def test_a_typed_value_is_read_like_its_default(text, default, value):
+    assert repr(parameters.parse(text, default)) == repr(value)

@@ -1,0 +1,198 @@
+"""A table gives the same data however it was saved, or a message that names the cause."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from logitfdr.tables import cells
+from logitfdr.tables.dataset import read_table
+
+RANDOM, ROWS = np.random.default_rng(0), 60
+CLEAN = pd.DataFrame(
+    {
+        "id": RANDOM.permutation(ROWS) + 500,
+        "age": RANDOM.integers(30, 80, ROWS),
+        "Größe, cm": RANDOM.normal(170, 9, ROWS).round(1),
+        "change": RANDOM.normal(size=ROWS).round(3),
+        "cells": RANDOM.integers(200, 9000, ROWS),
+        "site": RANDOM.permutation(["North"] * 30 + ["South"] * 20 + ["West"] * 10),
+        "ill": RANDOM.choice(["yes", "no"], ROWS),
+    }
+)
+X = np.column_stack([CLEAN.iloc[:, 1:5], CLEAN.site == "South", CLEAN.site == "West"]).astype(float)
+Y = (CLEAN.ill == "yes").to_numpy()
+
+
+def csv(frame=CLEAN, **options):
+    return frame.to_csv(**{"index": False, "lineterminator": "\n"} | options)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def reader(content, target="ill", **options):
+        content = csv(content) if isinstance(content, pd.DataFrame) else content
+        (tmp_path / "t.csv").write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(tmp_path / "t.csv", target, **options)
+
+    return reader
+
+
+def assert_clean(table):
+    np.testing.assert_array_equal(table.X, X)
+    np.testing.assert_array_equal(table.y, Y)
+
+
+def with_cell(column, value, row=3):
+    frame = CLEAN.astype({column: object})
+    frame.loc[row, column] = value
+    return frame
+
+
+@settings(derandomize=True, max_examples=80, deadline=None)
+@given(
+    separator=st.sampled_from(",;\t| "),
+    decimal=st.sampled_from(".,"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    end=st.sampled_from(["\n", "\r\n", "\r"]),
+    title=st.sampled_from(["", "Results\n\n", "Study 7, second export\nDate,2024\n", "sep=;\n"]),
+    foot=st.sampled_from(["", "\n\n", '"Source: the lab"\n']),
+    quoting=st.sampled_from([0, 1]),
+    target=st.sampled_from(["ill", " ILL", 7]),
+)
+def test_any_way_of_saving_gives_the_clean_data(
+    tmp_path_factory, separator, decimal, encoding, end, title, foot, quoting, target
+):
+    lines = csv(sep=separator, decimal=decimal, quoting=quoting).splitlines(keepends=True)
+    lines.insert(9, separator * 6 + "\n")
+    path = tmp_path_factory.mktemp("saved") / "t.txt"
+    if separator == " ":
+        title = title.replace("Study 7, second export", "Study")
+    path.write_bytes((title + "".join(lines) + foot).replace("\n", end).encode(encoding))
+    table = read_table(path, target)
+    assert_clean(table)
+    assert table.variables == ["age", "Größe, cm", "change", "cells", "site", "site"]
+
+
+SAME = {
+    "no header": (csv(header=False), 7),
+    "numbers for names": (csv(header=list("0123456")).replace("0,1,2", "id,1,2", 1), 7),
+    "wavelengths for names": (csv(header=["id", "400", "410", "420", "430.5", "site", "ill"]), 7),
+    "pandas' index": (csv(index=True), "ill"),
+    "R's row names": (csv(CLEAN.set_axis(range(1, ROWS + 1)), index=True, index_label=False), "ill"),
+    "trailing comma in the header": (csv().replace("\n", ",\n", 1), "ill"),
+    "units": (csv().replace("\n", "\n,years,cm,mm,per ml,,\n", 1), "ill"),
+    "total": (csv() + "Total,1,2,3,4,,\n", "ill"),
+    "thousands": (csv(CLEAN.assign(cells=CLEAN.cells.map("{:,}".format))), "ill"),
+    "thousands points": (
+        csv(CLEAN.assign(cells=[f"{n:,}".replace(",", ".") for n in CLEAN.cells]), sep=";", decimal=","),
+        "ill",
+    ),
+    "real minus": (csv().replace("-", "−"), "ill"),
+    "units in cells": (csv(CLEAN.assign(age=CLEAN.age.map("{} yr".format))), "ill"),
+    "case of levels": (csv().replace("North", " north", 3).replace(",yes", ",YES ", 5), "ill"),
+    "constant, empty, names": (csv(CLEAN.assign(a=1, b="", c=[f"P {i}" for i in range(ROWS)])), "ill"),
+}
+
+
+@pytest.mark.parametrize("name", SAME)
+def test_untidy_files_give_the_clean_data(name, read):
+    assert_clean(read(*SAME[name]))
+
+
+def test_spreadsheets_and_parquet(tmp_path):
+    CLEAN.astype({"site": "category"}).to_parquet(tmp_path / "t.parquet")
+    assert_clean(read_table(tmp_path / "t.parquet", "ill"))
+    for names in (["data"], ["data", "again"]):
+        with pd.ExcelWriter(tmp_path / "t.xlsx") as writer:
+            pd.DataFrame({"note": ["ill", "age"]}).to_excel(writer, sheet_name="notes")
+            for name in names:
+                CLEAN.to_excel(writer, sheet_name=name, startrow=2, startcol=1, index=False)
+        assert_clean(read_table(tmp_path / "t.xlsx", "ill", sheet="again" if len(names) > 1 else None))
+    with pytest.raises(ValueError, match="choose a sheet among data, again"):
+        read_table(tmp_path / "t.xlsx", "ill")
+
+
+def test_names_in_another_script_with_their_encoding(read):
+    table = read(csv(CLEAN.rename(columns={"Größe, cm": "рост"})).encode("cp1251"), encoding="cp1251")
+    assert table.variables[1] == "рост"
+
+
+@pytest.mark.parametrize("pair", ["M B", "Yes no", "TRUE false", "2 1", "+1 -1", "1. 0.", "case control"])
+def test_labels(pair, read):
+    case, control = pair.split()
+    for y in (Y, ~Y):
+        frame = CLEAN.assign(ill=np.where(y, case, control))
+        assert (read(frame).positive, list(read(frame).y)) == (case, list(y))
+        assert list(read(frame, positive=control.upper()).y) == list(~y)
+
+
+def test_labels_in_a_file_of_their_own(read, tmp_path):
+    for header in ("", "outcome\n"):
+        (tmp_path / "y").write_text(header + "\n".join(np.where(Y, "1", "-1")))
+        assert_clean(read(CLEAN.drop(columns="ill"), None, labels=tmp_path / "y"))
+    with pytest.raises(ValueError, match="60 labels, but the table has 59 rows"):
+        read(CLEAN[1:], None, labels=tmp_path / "y")
+
+
+REFUSED = [
+    (with_cell("ill", "maybe"), r"has 3: \w+ \(\d+\), \w+ \(\d+\), maybe \(1\)"),
+    (CLEAN.assign(ill="no"), r"has 1: no \(60\)"),
+    (with_cell("change", "<0.01"), "Line 5, column 'change', holds '<0.01'"),
+    (with_cell("age", "old"), "Line 5, column 'age', holds 'old'"),
+    (with_cell("change", "inf"), "Line 5, column 'change', holds 'inf'"),
+    (CLEAN.assign(change=["<0.01"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change'"),
+    ("id,ill,size\n" + csv(header=False), "has 3 names, but the rows below it have 7 fields"),
+    (csv() + "1,2,3,4,5,West,no,extra\n", "Line 62 has 8 fields"),
+    (csv() + "1,2,3,4,West,no\n", "Line 62 has 6 fields"),
+    (csv(CLEAN[["age", "ill"]].assign(n=CLEAN.cells.map("{:,}".format))), "read two ways"),
+    (CLEAN.drop(columns="ill"), "no single column is named 'ill'"),
+    (CLEAN[["id", "ill"]], "No column is left"),
+    (CLEAN[:0], "no rows of data"),
+    ("\n \n", "empty"),
+    (b"\x1f\x8b\x08\0\0", "unpack it"),
+    (b"PK\x03\x04 cut short", "cannot be read as a spreadsheet"),
+    (b"PAR1 cut short", "cannot be read as a flat Parquet"),
+]
+
+
+@pytest.mark.parametrize(("content", "message"), REFUSED, ids=[message[:25] for _, message in REFUSED])
+def test_a_fault_is_named(content, message, read):
+    with pytest.raises(ValueError, match=message):
+        read(content)
+
+
+def test_a_table_past_the_limit_is_refused(read, monkeypatch):
+    monkeypatch.setattr(cells, "MOST_CELLS", 100)
+    with pytest.raises(ValueError, match="past the limits"):
+        read(CLEAN)
+
+
+def test_duplicates_and_leaks_are_reported(read):
+    table = read(CLEAN.assign(months=12 * CLEAN.age, place=CLEAN.site + "ern", treated=np.where(Y, "a", "b")))
+    assert_clean(table)
+    assert table.copies == {"age": ["months"], "site": ["place"]}
+    assert re.search("gives the label away.*treated", repr(table))
+
+
+def test_covariates_codes_and_exclusions(read):
+    table = read(
+        CLEAN.assign(batch=np.arange(ROWS) % 3), adjust="AGE,batch", exclude=[3], categorical="batch"
+    )
+    assert list(table.covariates) == ["age", "batch: 1 vs 0", "batch: 2 vs 0"]
+    assert table.variables == ["change", "cells", "site", "site"]
+
+
+def test_gaps_are_filled_from_related_columns_and_never_from_the_outcome(read):
+    frame = CLEAN.assign(twin=CLEAN.change + RANDOM.normal(0, 0.05, ROWS)).astype({"twin": object})
+    frame.loc[:3, "twin"] = ["", "NA", "n/a", "?"]
+    frame.loc[59, "ill"] = ""
+    table = read(frame)
+    np.testing.assert_allclose(table.X.twin[:4], CLEAN.change[:4], atol=0.15)
+    assert "4, in twin (4)" in repr(table)
+    assert "no outcome: 1." in repr(table)
+    frame.loc[:58, "ill"] = RANDOM.permutation(frame.ill[:59].to_numpy())
+    pd.testing.assert_frame_equal(read(frame).X, table.X)

@@ -1,0 +1,19 @@
+"""Known signals planted in the Wisconsin design UVᵀ, whose columns are orthogonal and so do not meet (A1)."""
+
+import logitfdr as lf
+from logitfdr.studies import Study, load_analysis
+
+score, estimates = (load_analysis("_scores")[name] for name in ("score", "estimates"))
+prepared = load_analysis("wisconsin")["prepared"]
+
+
+def replicate(rng, *, sparsity, kappa2):
+    X, observed = prepared(True)
+    model = lf.Model(len(X) / X.shape[1], sparsity, kappa2, prevalence=observed.mean())
+    coef = model.draw_coef(X.shape[1], rng)
+    y = rng.logistic(size=len(X)) < model.intercept + X @ coef
+    W, found = lf.lcd(X, lf.independent_knockoffs(X, rng), y), lf.estimate_model(X, y)
+    return {**estimates(found), **score(lf.threshold(W, 0.25) <= W, coef)}
+
+
+STUDY = Study(replicate, [{"sparsity": 0.1, "kappa2": 4}, {"sparsity": 0.25, "kappa2": 20}], replications=100)

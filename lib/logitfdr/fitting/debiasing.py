@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import brentq
 from scipy.special import expit
 
 from .. import checks
@@ -32,6 +33,9 @@ def debiased_lasso(
 ) -> DebiasedLasso:
     """A lasso fit with an intercept, plus one Newton step whose inverse Hessian is the nodewise lasso's.
 
+    The step is lengthened for the degrees of freedom that the lasso has spent, which matters when it selects
+    more than a few percent as many columns as there are rows.
+
     Parameters
     ----------
     X, y
@@ -57,7 +61,17 @@ def debiased_lasso(
         lam = tune_lasso(columns, y, weights=weights).lam * weights.mean()
     fit = lasso_path(columns, y, checks.number("lam", lam) / weights.mean(), weights=weights)
     risk = expit(fit.intercept[0] + columns @ fit.coef[0])
-    return debias(fit.coef[0, : X.shape[1]], influence(X, fixed, risk), y, risk)
+    directions = influence(X, fixed, risk) / _curvature_left(risk, np.count_nonzero(fit.coef) + 1)
+    return debias(fit.coef[0, : X.shape[1]], directions, y, risk)
+
+
+def _curvature_left(risk: Floats, freedom: int) -> float:
+    """The share of the loss's curvature that a fit with so many free coefficients leaves in its residuals."""
+    curvature = risk * (1 - risk)
+    if freedom >= np.sum(curvature > 1e-10):
+        raise NoSolutionError("The lasso fits every row, which leaves nothing to debias with: raise lam.")
+    gamma = np.exp(brentq(lambda t: np.sum(curvature / (np.exp(-t) + curvature)) - freedom, -50, 50))
+    return float(freedom / gamma / curvature.sum())
 
 
 def check_size(features: int) -> None:
@@ -82,7 +96,7 @@ def influence(X: Floats, covariates: Floats, risk: Floats) -> Floats:
     scales[scales <= 1e-10 * np.sqrt(squares(X) / rows)] = np.inf
     columns = np.ascontiguousarray((rest / scales).T, np.float32)
     weighted, out = columns * root.T.astype(np.float32), np.empty_like(columns)
-    level = np.sqrt(np.log(features + 1) / (2 * rows))
+    level = np.sqrt(np.log(features + 1) / rows)
     if not nodewise.residualise(weighted @ weighted.T, level, columns, out):
         raise NoSolutionError("The nodewise lasso did not converge: the columns are too nearly dependent.")
     return out.T / scales

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats
+from .linalg import squares
 
 
 def matrix(name: str, values: ArrayLike) -> Floats:
@@ -65,13 +66,13 @@ def covariates(values: ArrayLike | None, rows: int) -> Floats:
 
 def standardise(X: Floats, centre: bool = True) -> tuple[Floats, Floats, Floats]:
     """Columns of mean square 1, with their means and scales. A constant one becomes 0, with scale ∞."""
-    means = X.mean(axis=0) if centre else np.zeros(X.shape[1])
+    means = np.ones(len(X)) @ X / len(X) if centre else np.zeros(X.shape[1])
     Z = X - means
-    if centre:  # a second pass removes the mean's rounding error, so that a constant column is exactly 0
+    scales = np.sqrt(squares(Z) / len(X))
+    if (scales < 1e-6 * np.abs(means)).any():  # the mean's rounding error could pass for variation
         rest = Z.mean(axis=0)
-        Z -= rest
-        means += rest
-    scales = np.sqrt(np.einsum("ij,ij->j", Z, Z) / len(X))
+        Z, means = Z - rest, means + rest
+        scales = np.sqrt(squares(Z) / len(X))
     scales[scales <= 1e-14 * np.abs(means)] = np.inf
     Z *= 1 / scales
     return Z, means, scales

@@ -14,7 +14,7 @@ from ..checks import Floats
 Indices = NDArray[np.int64]
 compiled = numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
 
-MEMORY = 8  # pairs that L-BFGS remembers
+MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one
 
 
@@ -99,15 +99,38 @@ def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, resi
 
 @compiled
 def solve_forward(R: Floats, x: Floats) -> None:
-    for k in range(len(x)):
-        x[k] /= R[k, k]
-        add_multiple(x[k + 1 :], -x[k], R[k, k + 1 :])
+    """x ← R⁻ᵀx, by blocks of four rows: a loop for each row would spend its time starting up."""
+    for k in range(0, len(x), 4):
+        end = min(k + 4, len(x))
+        for row in range(k, end):
+            for above in range(k, row):
+                x[row] -= R[above, row] * x[above]
+            x[row] /= R[row, row]
+        if end < len(x):
+            rest, a, b, c, d = x[end:], R[k, end:], R[k + 1, end:], R[k + 2, end:], R[k + 3, end:]
+            of_a, of_b, of_c, of_d = x[k], x[k + 1], x[k + 2], x[k + 3]
+            for i in range(len(rest)):
+                rest[i] -= of_a * a[i] + of_b * b[i] + of_c * c[i] + of_d * d[i]
 
 
 @compiled
 def solve_backward(R: Floats, x: Floats) -> None:
-    for k in range(len(x) - 1, -1, -1):
-        x[k] = (x[k] - dot(x[k + 1 :], R[k, k + 1 :])) / R[k, k]
+    """x ← R⁻¹x, by the same blocks."""
+    for k in range((len(x) - 1) // 4 * 4, -1, -4):
+        end = min(k + 4, len(x))
+        if end < len(x):
+            rest, a, b, c, d = x[end:], R[k, end:], R[k + 1, end:], R[k + 2, end:], R[k + 3, end:]
+            at_a, at_b, at_c, at_d = x[k], x[k + 1], x[k + 2], x[k + 3]
+            for i in range(len(rest)):
+                at_a -= a[i] * rest[i]
+                at_b -= b[i] * rest[i]
+                at_c -= c[i] * rest[i]
+                at_d -= d[i] * rest[i]
+            x[k], x[k + 1], x[k + 2], x[k + 3] = at_a, at_b, at_c, at_d
+        for row in range(end - 1, k - 1, -1):
+            for below in range(row + 1, end):
+                x[row] -= R[row, below] * x[below]
+            x[row] /= R[row, row]
 
 
 @compiled
@@ -127,14 +150,18 @@ def append(Z: Floats, curvature: Floats, ridge: float, R: Floats, active: Indice
 
 
 @compiled
+def close_up(row: Floats) -> None:
+    for i in range(len(row) - 1):
+        row[i] = row[i + 1]
+
+
+@compiled
 def remove(R: Floats, active: Indices, slot: int) -> None:
     """Take one column out of the factor, and restore its triangle by Givens rotations."""
     size = len(active)
     spill = R[slot, :size].copy()
     for k in range(slot):
-        row = R[k, slot:size]
-        for i in range(len(row) - 1):
-            row[i] = row[i + 1]
+        close_up(R[k, slot:size])
     for k in range(slot + 1, size):
         active[k - 1] = active[k]
         old, new, rest = R[k, k:size], R[k - 1, k - 1 :], spill[k:]
@@ -205,6 +232,27 @@ def worst_excess(columns: Indices, score: Floats, weights: Floats, slack: Floats
 
 
 @compiled
+def admission(
+    columns: Indices,
+    score: Floats,
+    weights: Floats,
+    slack: Floats,
+    orthant: Floats,
+    penalty: float,
+    bar: float,
+    most: int,
+) -> float:
+    """Raise `bar` until it admits about `most` inactive columns: of a crowd, most would leave again."""
+    while True:
+        count = 0
+        for j in columns:
+            count += orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > 1.2 * bar * slack[j]
+        if count < most:
+            return bar
+        bar *= 1.2
+
+
+@compiled
 def descend(
     Z: Floats,
     signs: Floats,
@@ -232,14 +280,13 @@ def descend(
     size, scale and patience. If it did not, it wants a fresh factor, or room for a larger one.
     """
     shift, residual = np.empty(len(signs), Z.dtype), np.empty(len(signs), Z.dtype)
-    steps, changes = np.empty((MEMORY, len(active)), Z.dtype), np.empty((MEMORY, len(active)), Z.dtype)
+    steps, changes = np.empty((MEMORY, len(active)), R.dtype), np.empty((MEMORY, len(active)), R.dtype)
     step, pull, scratch = np.empty(len(coef)), np.empty(len(coef)), np.empty(len(coef))
-    combine(Z, active[:size], coef, shift)
-    for i in range(len(signs)):
-        log_odds[i] = shift[i]
+    combine(Z, active[:size], coef, log_odds)
+    shift[:] = 0
     loss = evaluate(signs, log_odds, shift, 0.0, residual)
     candidates = outside(score, weights, orthant, screen)
-    pairs, same_columns, taken = np.int64(0), False, 0
+    pairs, taken = np.int64(0), 0
     while True:
         # Measure how far the active columns, the likely ones and at last all others are from optimal.
         correlate(Z, active[:size], residual, score)
@@ -248,7 +295,7 @@ def descend(
         for k, j in enumerate(active[:size]):
             now = score[j] - penalty * weights[j] * orthant[j]
             worst = max(worst, abs(now) / slack[j])
-            if same_columns:
+            if taken:
                 steps[pairs, k], changes[pairs, k] = step[j], pull[j] - now
                 bend, stretch = bend + step[j] * (pull[j] - now), stretch + step[j] * pull[j]
             pull[j] = now
@@ -272,17 +319,18 @@ def descend(
                 changes[pairs, k] /= np.sqrt(bend)
             pairs = (pairs + 1) % MEMORY
 
-        # Let in the columns that break their bound by much.
+        # Let in the columns that break their bound by most.
+        bar = admission(
+            candidates, score, weights, slack, orthant, penalty, max(tolerance, worst / 8), 8 + size // 8
+        )
         for j in candidates:
-            if (
-                orthant[j] == 0
-                and abs(score[j]) - penalty * weights[j] > max(tolerance, worst / 8) * slack[j]
-            ):
+            if orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > bar * slack[j]:
                 if size == len(active):
                     return False, size, scale, patience
                 active[size], orthant[j] = j, 1.0 if score[j] > 0 else -1.0
                 pull[j] = score[j] - penalty * weights[j] * orthant[j]
-                size, pairs = size + 1, 0
+                steps[:pairs, size] = changes[:pairs, size] = 0
+                size += 1
                 append(Z, curvature, ridge, R, active[:size], scratch)
 
         # Follow the quasi-Newton direction. Where a coefficient reaches 0, drop it and turn.
@@ -290,7 +338,7 @@ def descend(
         for j in moved:
             step[j] = 0
         while True:
-            x = np.empty(size, Z.dtype)
+            x = np.empty(size, R.dtype)
             for k in range(size):
                 x[k] = remaining * pull[active[k]]
             direction(R, x, scale, steps, changes, pairs)
@@ -301,7 +349,10 @@ def descend(
                 break
             step[active[slot]] = -coef[active[slot]]
             remove(R, active[:size], slot)
-            size, pairs, remaining = size - 1, 0, remaining * (1 - reach)
+            size, remaining = size - 1, remaining * (1 - reach)
+            for m in range(pairs):
+                close_up(steps[m, slot : size + 1])
+                close_up(changes[m, slot : size + 1])
 
         # Shorten the step until the objective falls.
         combine(Z, moved, step, shift)
@@ -319,8 +370,7 @@ def descend(
             coef[j] += length * step[j]
         if length < 1:
             return False, size, scale, patience
-        same_columns = size == len(moved)
-        if not same_columns:
+        if size < len(moved):
             kept = 0
             for j in moved:
                 if kept < size and active[kept] == j:

@@ -94,26 +94,41 @@ def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     the classes (Stiemke's lemma). So a short step from a well-conditioned Hessian proves existence.
     """
     gram_factor = _factor(design.T @ design, np.sqrt(len(y)), DEPENDENT)
-    factor, signs = gram_factor / 2, 2 * y - 1
-    coef, log_odds = np.zeros(design.shape[1]), np.zeros(len(y))
-    loss, fresh, last = len(y) * np.log(2), True, np.inf
-    for _ in range(200):
-        step = cho_solve((factor, True), (signs * expit(-signs * log_odds)) @ design, check_finite=False)
-        shift = design @ step
-        size = np.abs(shift).max()
-        if fresh and size < 1e-7:
-            return coef + step, factor, gram_factor
-        while (trial := log_loss(log_odds + shift, y).sum()) > loss * (1 + 1e-12):
-            step, shift = step / 2, shift / 2
-        coef, log_odds, loss = coef + step, log_odds + shift, trial
-        if (signs * log_odds > 0).all():
+    factor, coef = gram_factor / 2, np.zeros(design.shape[1])
+    for _ in range(100):
+        log_odds = _improve(design, y, coef, factor, steps=1 + len(coef) // 20)
+        if ((2 * y - 1) * log_odds > 0).all():
             break
-        # An old Hessian serves for as long as it shortens the steps quickly.
-        fresh, last = size < 1e-8 or size > 0.5 * last, np.inf if size > 0.5 * last and size < 1 else size
-        if fresh:
-            weighted = design * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
-            factor = _factor(weighted.T @ weighted, np.diag(gram_factor), SEPARABLE)
+        weighted = design * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
+        factor = _factor(weighted.T @ weighted, np.diag(gram_factor), SEPARABLE)
+        step = cho_solve((factor, True), _residuals(log_odds, y) @ design, check_finite=False)
+        if np.abs(design @ step).max() < 1e-5:
+            return coef + step, factor, gram_factor
     raise NoSolutionError(SEPARABLE)
+
+
+def _improve(design: Floats, y: Floats, coef: Floats, factor: Floats, steps: int) -> Floats:
+    """Move `coef` by conjugate gradients, which cost far less than a new Hessian. Returns its log odds."""
+    log_odds = design @ coef
+    loss, direction, last_score, last_gain = log_loss(log_odds, y).sum(), 0 * coef, 0 * coef, 1.0
+    for _ in range(steps):
+        score = _residuals(log_odds, y) @ design
+        newton = cho_solve((factor, True), score, check_finite=False)
+        if (gain := newton @ score) < 1e-18:
+            break
+        direction = newton + max(gain - newton @ last_score, 0) / last_gain * direction
+        shift, last_score, last_gain = design @ direction, score, gain
+        length = score @ direction / max(shift**2 @ (expit(log_odds) * expit(-log_odds)), 1e-100)
+        while (trial := log_loss(log_odds + length * shift, y).sum()) > loss * (1 + 1e-12):
+            length /= 2
+        coef += length * direction
+        log_odds, loss = log_odds + length * shift, trial
+    return log_odds
+
+
+def _residuals(log_odds: Floats, y: Floats) -> Floats:
+    """y − π, without the cancellation that would round a tiny one to 0."""
+    return (2 * y - 1) * expit((1 - 2 * y) * log_odds)
 
 
 def _factor(symmetric: Floats, scale: Floats, failure: str) -> Floats:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..checks import Floats
-from .kernels import compiled
+from .kernels import Indices, compiled
 
 TOLERANCE = 0.02  # as a share of the penalty, which matters only as a bound on the bias
 _MOST_SWEEPS = 200_000
@@ -17,32 +17,45 @@ def _subtract(target: Floats, multiple: float, source: Floats) -> None:
 
 
 @compiled
-def _sweep(gram: Floats, coef: Floats, score: Floats, penalty: float) -> None:
-    """One pass of coordinate descent over a working set."""
-    for k in range(len(coef)):
+def _sweep(gram: Floats, coef: Floats, score: Floats, penalty: float, order: Indices, seed: int) -> None:
+    """One pass of coordinate descent, in a new order: a fixed one crawls when columns share a factor."""
+    for k in range(len(order)):
+        seed = (seed * 1664525 + 1013904223) & 0xFFFFFFFF
+        other = (seed * (k + 1)) >> 32
+        order[k], order[other] = order[other], order[k]
+    for k in order:
         target = coef[k] + score[k]
-        change = np.float32(target - max(-penalty, min(target, penalty)) - coef[k])
+        change = target - max(-penalty, min(target, penalty)) - coef[k]
         if change != 0:
             coef[k] += change
-            _subtract(score, change, gram[k])
+            for i in range(len(score)):
+                score[i] -= change * gram[k, i]
 
 
 @compiled
 def _settle(gram: Floats, target: Floats, coef: Floats, score: Floats, level: float) -> float:
     """Solve the scaled lasso on a working set. Returns its penalty, or −1 if it did not converge."""
-    for _ in range(_MOST_SWEEPS):
-        variance, worst = 1.0, 0.0
+    order = np.arange(len(coef))
+    for sweep in range(_MOST_SWEEPS):
+        explained, broken = np.float32(0), 0
         for k in range(len(coef)):
-            variance -= coef[k] * (target[k] + score[k])
-        penalty = level * np.sqrt(max(variance, _LEAST_SPREAD**2))
+            explained += coef[k] * (target[k] + score[k])
+        penalty = np.float32(level * np.sqrt(max(1 - explained, _LEAST_SPREAD**2)))
         for k in range(len(coef)):
-            excess = abs(score[k]) - penalty if coef[k] == 0 else abs(score[k] - np.sign(coef[k]) * penalty)
-            worst = max(worst, excess)
-        if worst <= TOLERANCE * penalty:
+            broken += abs(score[k]) > (1 + TOLERANCE) * penalty
+            broken += score[k] * coef[k] < (1 - TOLERANCE) * penalty * abs(coef[k])
+        if not broken:
             return penalty
-        _sweep(gram, coef, score, penalty)
-        _sweep(gram, coef, score, penalty)
+        _sweep(gram, coef, score, penalty, order, sweep)
     return -1.0
+
+
+@compiled
+def _count_above(score: Floats, bar: float) -> int:
+    count = 0
+    for i in range(len(score)):
+        count += abs(score[i]) > np.float32(bar)
+    return count
 
 
 @compiled
@@ -53,7 +66,7 @@ def residualise(correlation: Floats, level: float, columns: Floats, out: Floats)
     and τⱼ² is that residual's covariance with column j. Arrays are float32, with a row for each column.
     """
     features = len(correlation)
-    work, gram = np.empty(features, np.int64), np.empty((features, features), np.float32)
+    work, gram = np.empty(features, np.int64), np.empty((features, features | 16), np.float32)
     target, coef, local = np.empty_like(gram[0]), np.empty_like(gram[0]), np.empty_like(gram[0])
     for j in range(features):
         size, penalty, score = 0, level, correlation[j].copy()
@@ -61,14 +74,13 @@ def residualise(correlation: Floats, level: float, columns: Floats, out: Floats)
             score[j] = 0
             for k in range(size):
                 score[work[k]] = 0
-            worst = np.float32(0)
-            for i in range(features):
-                worst = max(worst, abs(score[i]))
-            if (size and worst <= (1 + TOLERANCE) * penalty) or worst == 0:
+            if not _count_above(score, (1 + TOLERANCE) * penalty):
                 break
-            bar = min(worst, max(0.9 * penalty, 0.6 * worst))
+            bar = 0.9 * penalty  # near misses join too, unless there are many
+            while _count_above(score, bar) > 48 and _count_above(score, 1.2 * bar):
+                bar *= 1.2
             for i in range(features):
-                if abs(score[i]) >= bar:
+                if abs(score[i]) > np.float32(bar):
                     work[size], target[size], coef[size], local[size] = i, correlation[j, i], 0, score[i]
                     size += 1
                     for k in range(size):

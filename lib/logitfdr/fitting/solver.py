@@ -15,7 +15,8 @@ from .linalg import cholesky, invert_factor, squares
 from .mle import maximise
 
 TOLERANCE = 1e-4  # the largest KKT violation of a returned fit, as a share of λ
-_LONGEST_STRIDE = 0.35  # in log λ: a penalty farther down the path is reached by rough fits on the way
+_ROUNDING = 3e-6  # a score's error in single precision, with a margin, over the residuals' length
+_LONGEST_STRIDE = 0.5  # in log λ: a penalty farther down the path is reached by rough fits on the way
 
 
 class Problem:
@@ -46,7 +47,8 @@ class Problem:
         # A violation is judged on X as given, and never more loosely than the column's own scale asks.
         slack = min(1, np.median(given[penalised]) if penalised.any() else 1) / scales
         slack[~penalised] = np.minimum(slack[~penalised], features / math.sqrt(rows) / self.lam_max)
-        self.slack = np.append(np.full(self.first, slack[self.used].min(initial=1) / 4), slack)
+        self.least_slack = float(slack[self.used].min(initial=1 / scales.max()))
+        self.slack = np.append(np.full(self.first, self.least_slack / 2), slack)
 
     def store(self, dtype: type) -> None:
         """Standardise X into `Z`, a few columns at a time so that they stay in the cache."""
@@ -68,10 +70,12 @@ class Problem:
     def verify(self, lams: Floats, fits: Floats) -> tuple[Floats, Floats, Floats]:
         """Coefficients and intercepts on X as given, and KKT violations over λ, in double precision."""
         rows, features = self.X.shape
-        coef = fits[:, self.first :] / self.scales
-        intercepts = fits[:, : self.first].sum(axis=1) - coef @ self.means
-        support = np.flatnonzero(coef.any(axis=0))
-        log_odds = coef[:, support] @ self.X.T[support] if 4 * len(support) < features else coef @ self.X.T
+        support = np.flatnonzero(fits[:, self.first :].any(axis=0))
+        on = fits[:, self.first + support] / self.scales[support]
+        coef = np.zeros((len(lams), features))
+        coef[:, support] = on
+        intercepts = fits[:, : self.first].sum(axis=1) - on @ self.means[support]
+        log_odds = on @ self.X.T[support] if 2 * len(support) < features else coef @ self.X.T
         with np.errstate(over="ignore"):
             risk = 1 / (1 + np.exp(-intercepts[:, None] - log_odds))
         residual = self.y - risk
@@ -82,7 +86,6 @@ class Problem:
             residual -= step[:, None] * curvature
         unit = np.where(lams > 0, lams, self.lam_max)[:, None]
         score = (residual * (features / rows / unit)) @ self.X
-        on = coef[:, support]
         inside = np.abs(score[:, support] - np.sign(on) * np.outer(lams > 0, self.bounds[support])) * (
             on != 0
         )
@@ -111,6 +114,7 @@ class Solver:
         self.per_lam = np.count_nonzero(self.signs) / problem.X.shape[1]  # the kernel's loss is a sum
         self.lam, self.stride, self.full = problem.lam_max, 0.0, 0
         self.coef, self.previous = problem.start.copy(), problem.start.copy()
+        self.precision: type = np.float32  # of the factor, which only has to point the way
         self.score = np.zeros(len(self.coef))
         free = problem.weights == 0
         self.log_odds = self.coef[free] @ problem.Z[free]
@@ -122,15 +126,18 @@ class Solver:
         support = np.flatnonzero((self.coef != 0) | (weights == 0))
         self.orthant = np.sign(self.coef) * (weights > 0)
         tail = np.exp(-np.minimum(np.abs(self.log_odds), 25))
-        self.curvature = (np.abs(self.signs) * tail / (1 + tail) ** 2).astype(Z.dtype)
-        weighted = Z[support]
+        self.curvature = (np.abs(self.signs) * tail / (1 + tail) ** 2).astype(self.precision)
+        self.rounding = _ROUNDING * math.sqrt(self.curvature.sum()) / self.problem.least_slack
+        weighted = Z[support].astype(self.precision, copy=False)
         weighted *= np.sqrt(self.curvature)
         hessian = weighted @ weighted.T
         self.size = size = len(support)
         room = min(len(weights), max(size + size // 2, 2 * self.full) + 64) | 1
-        self.R, self.active = np.zeros((room, room), Z.dtype), np.zeros(room, np.int64)
+        self.R, self.active = np.zeros((room, room), self.precision), np.zeros(room, np.int64)
         self.active[:size] = support
-        self.ridge = 2e-6 if Z.dtype == np.float32 else 1e-12  # copies of a column make the Hessian singular
+        self.ridge = (
+            2e-6 if self.precision is np.float32 else 1e-12
+        )  # copies of a column make the Hessian singular
         while size:
             try:
                 hessian.flat[:: size + 1] = hessian.diagonal() * (1 + self.ridge) + 1e-20
@@ -160,9 +167,11 @@ class Solver:
     def _descend(self, lam: float, tolerance: float, screen: float) -> None:
         problem, penalty = self.problem, lam * self.per_lam
         for attempt in range(200):
-            if attempt == 25 and problem.Z.dtype == np.float32:
+            if attempt == 15:
+                self.precision = np.float64
+            if problem.Z.dtype == np.float32 and (attempt == 15 or penalty * tolerance < self.rounding):
                 problem.store(np.float64)
-            if attempt or self.R.dtype != problem.Z.dtype:
+            if attempt:
                 self.refactor()
             done, self.size, self.scale, self.patience = kernels.descend(
                 *(problem.Z, self.signs, problem.weights, problem.slack),

@@ -12,7 +12,7 @@ from scipy.linalg import cho_solve, eigvalsh
 from ..checks import Floats, NoSolutionError
 from ..fitting.linalg import cholesky, inverse, invert_factor, squares
 
-# An objective gives its value, and a function for its gradient and Hessian, from s and (2Σ − diag(s))'s factor.
+# From s and the factor of 2Σ − diag(s), an objective gives its value and a function for its derivatives.
 Objective = Callable[[Floats, Floats], tuple[float, Callable[[], tuple[Floats, Floats]]]]
 
 

@@ -42,7 +42,7 @@ def abhq(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
 
 
 def signal_strength(fit: MLE, y: np.ndarray) -> tuple[float, Solution]:
-    """The κ² at which κ²α² + σ² is the variance of the leave-one-out log odds (SLOE), and (6) solved there."""
+    """The κ² at which κ²α² + σ² is the leave-one-out log odds' variance (SLOE), and (6) solved there."""
     risk = expit(fit.log_odds)
     reach = squares(invert_factor(fit.factor) @ fit.design.T)
     observed = np.var(fit.log_odds - (y - risk) * reach / np.maximum(1 - risk * (1 - risk) * reach, 1e-6))

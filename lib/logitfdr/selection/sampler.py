@@ -95,7 +95,7 @@ def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Fl
     check_size(features)
     Z, _, scales = inputs.standardise(residuals(X, covariates))
     if (lost := np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))).any():
-        raise ValueError(f"Column {lost.argmax() + 1} of X is constant, or a combination of the covariates.")
+        raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")
     correlation = Z.T @ Z / rows
     total = squares(correlation).sum()
     noise = (np.mean(squares(Z.T) ** 2) - total) / rows
@@ -109,7 +109,7 @@ def check_size(features: int) -> None:
     """Refuse a covariance matrix too large to construct knockoffs from."""
     if features > MOST_FEATURES:
         raise ValueError(
-            f"Knockoffs are limited to {MOST_FEATURES:,} columns, not {features:,}: use the method 'debiased'."
+            f"Knockoffs take {MOST_FEATURES:,} columns at most, not {features:,}: use method='debiased'."
         )
 
 

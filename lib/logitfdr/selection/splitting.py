@@ -31,28 +31,30 @@ class Halves:
         self.data, self.columns, self.fast = data, data.columns, fast
         self.random, self.routes = generator(rng, "splits"), set[str]()
 
+    def split(self) -> list[Mask]:
+        """Two new halves."""
+        return stratified_folds(self.data.y, 2, self.random)
+
     def draw(self) -> tuple[Floats, Floats]:
         """The estimates from a new split."""
-        one, other = stratified_folds(self.data.y, 2, self.random)
-        if not self.fast:
-            try:
-                pair = self._mle(one), self._mle(other)
-            except NoSolutionError:
-                pass
-            else:
-                self.routes.add("the MLE")
-                return pair
-        self.routes.add("the debiased lasso")
-        return self._debiased(one), self._debiased(other)
+        one, other = split = self.split()
+        pair = None if self.fast else self.from_mle(split)
+        self.routes.add("the MLE" if pair else "the debiased lasso")
+        return pair or (self._debiased(one), self._debiased(other))
 
     @property
     def route(self) -> str:
         """What the estimates so far came from."""
         return " or ".join(sorted(self.routes))
 
-    def _mle(self, rows: Mask) -> Floats:
-        fit = mle(self.columns[rows], self.data.y[rows])
-        return (fit.tau * fit.coef)[: self.data.X.shape[1]]
+    def from_mle(self, split: list[Mask]) -> tuple[Floats, Floats] | None:
+        """Tⱼ = τⱼbⱼ on each half, or None unless the MLE exists on both."""
+        try:
+            fits = [mle(self.columns[rows], self.data.y[rows]) for rows in split]
+        except NoSolutionError:
+            return None
+        first, second = ((fit.tau * fit.coef)[: self.data.X.shape[1]] for fit in fits)
+        return first, second
 
     @cached_property
     def _tuned(self) -> TunedLasso:
@@ -70,7 +72,7 @@ class Halves:
     def _debiased(self, rows: Mask) -> Floats:
         X, y, covariates, _ = self.data
         solver = Solver(self._problem, held_out=~rows)
-        solver.advance(self._tuned.lam / np.sqrt(2))  # Dai, Lin, Xing and Liu's choice for a half
+        solver.advance(self._tuned.lam / np.sqrt(2), tolerance=1e-3)  # the original method's penalty
         risk = expit(solver.log_odds[rows])
         directions = (
             self._shared_directions[rows]
@@ -110,18 +112,29 @@ def sbh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     if data.X.shape[1] < 20:
         raise ValueError("sbh pools a scale over the columns and needs at least 20: use the method 'bhq'.")
     halves = Halves(data, rng)
-    first, second = halves.draw()
-    z = np.abs(first + second) / np.sqrt(np.sum((first - second) ** 2) / (len(first) - 1))
-    return from_p_values(z, 2 * ndtr(-z), fdr, by, f"scale-free statistics from {halves.route} on two halves")
+    pair = halves.from_mle(halves.split())
+    if pair is None:  # the debiased lasso's estimates share no scale, and BH on them loses control of the FDR
+        raise NoSolutionError("sbh needs the MLE on both halves, and it does not exist. Use the method 'ds'.")
+    return from_p_values(*scale_free(*pair), fdr, by, "scale-free statistics from the MLE on two halves")
 
 
 def cauchy_bh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     """BH on each column's own ratio of sum to difference, which is Cauchy for a null at any scale."""
     halves = Halves(data, rng)
-    first, second = halves.draw()
-    ratio = np.abs(first + second) / np.maximum(np.abs(first - second), 1e-100)
-    p_values = 2 / np.pi * np.arctan2(1, ratio)
-    return from_p_values(ratio, p_values, fdr, by, f"Cauchy ratios from {halves.route} on two halves")
+    ratios, p_values = cauchy_ratios(*halves.draw())
+    return from_p_values(ratios, p_values, fdr, by, f"Cauchy ratios from {halves.route} on two halves")
+
+
+def scale_free(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """The statistics (3.1), and their p-values."""
+    z = np.abs(first + second) / np.sqrt(np.sum((first - second) ** 2) / (len(first) - 1))
+    return z, 2 * ndtr(-z)
+
+
+def cauchy_ratios(first: Floats, second: Floats) -> tuple[Floats, Floats]:
+    """|T¹ + T²| / |T¹ − T²|, and its p-values."""
+    ratios = np.abs(first + second) / np.maximum(np.abs(first - second), 1e-100)
+    return ratios, 2 / np.pi * np.arctan2(1, ratios)
 
 
 def inclusion_rates(selections: Mask) -> Floats:

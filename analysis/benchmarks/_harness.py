@@ -1,0 +1,147 @@
+"""Times our code and its peers in one run. A benchmark is a file here whose `run()` yields `row(...)`s."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import textwrap
+import time
+import tracemalloc
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+ROOT = Path(__file__).resolve().parents[2]
+SHARED = ROOT.parent / "shared"
+PEERS = Path(os.environ.get("LOGITFDR_PEERS", ROOT / "_build" / "peers"))
+ENVIRONMENTS = {"knockpy": "py", "hidimstat": "py", "adelie": "adelie"}  # adelie needs an older NumPy
+BUDGET = 1.0  # seconds: a call is repeated until it has used this, up to REPEATS times, and the best counts
+REPEATS = 7
+
+
+class Timing(NamedTuple):
+    """CPU seconds, peak megabytes and what the call returned, or the reason why it was skipped."""
+
+    seconds: float = np.nan
+    megabytes: float = np.nan
+    value: Any = None
+    skipped: str = ""
+
+
+NO_PEER = Timing()
+
+
+def row(task, size, ours, peer="", theirs=NO_PEER, goal=np.nan, note=""):
+    """One line of the table. `ratio` is how many times faster we are, and `goal` the ratio aimed at."""
+    skipped = ours.skipped or theirs.skipped
+    return {
+        "task": task,
+        "size": size,
+        "seconds": ours.seconds,
+        "megabytes": ours.megabytes,
+        "peer": peer,
+        "peer_seconds": theirs.seconds,
+        "ratio": theirs.seconds / ours.seconds,
+        "goal": goal,
+        "note": f"skipped: {skipped}" if skipped else note,
+    }
+
+
+def measure(call, memory=True):
+    """Time a call in this process. A first call, which is not timed, warms it up and traces its memory."""
+    peak, times = np.nan, []
+    if memory:
+        tracemalloc.start()
+        call()
+        peak = tracemalloc.get_traced_memory()[1] / 1e6
+        tracemalloc.stop()
+    while sum(times) < BUDGET and len(times) < REPEATS:
+        start = time.process_time()
+        value = call()
+        times.append(time.process_time() - start)
+    return Timing(min(times), peak, value)
+
+
+def command(*words, env=None, repeats=3):
+    """Time a command from a cold start, with its whole memory. "python" and "logitfdr" are ours."""
+    program = shutil.which(words[0], path=Path(sys.executable).parent) or words[0]
+    # A small go-between, because a child's peak memory starts at its parent's.
+    watch = (
+        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
+        "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
+    )
+    line = [sys.executable, "-c", watch, program, *map(str, words[1:])]
+    seconds, peak = min(tuple(map(float, _output(line, env).split())) for _ in range(repeats))
+    return Timing(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+
+
+def in_python(package, setup, call, result="0", **arrays):
+    """Time `fit = call` in a peer's own environment. The arrays are its variables, and `result` its value."""
+    python = PEERS / ENVIRONMENTS[package] / "bin" / "python"
+    if not python.exists():
+        return Timing(skipped=f"{package} is not installed (make bench BENCHMARKS=--setup)")
+    script = f"""
+import sys, time, numpy as np, {package}
+globals().update(np.load(sys.argv[1] + "/in.npz"))
+{textwrap.dedent(setup)}
+times = []
+while sum(times) < {BUDGET} and len(times) < {REPEATS}:
+    start = time.process_time()
+    fit = {call}
+    times.append(time.process_time() - start)
+np.append(min(times), np.ravel({result})).tofile(sys.argv[1] + "/out")
+"""
+    with tempfile.TemporaryDirectory() as folder:
+        np.savez(f"{folder}/in.npz", **arrays)
+        _output([python, "-c", script, folder])
+        return _timing(folder)
+
+
+def in_r(package, call, result="0", **arrays):
+    """Time `fit <- call` in the first R that has the package. `result` comes back flattened by column."""
+    found = filter(None, [shutil.which("Rscript"), shutil.which("Rscript", path=PEERS / "r" / "bin")])
+    has = f'cat(nzchar(system.file(package = "{package}")))'
+    rscript = next((path for path in found if "TRUE" in _output([path, "-e", has])), None)
+    if rscript is None:
+        return Timing(skipped=f"R's {package} is not installed (make bench BENCHMARKS=--setup)")
+    with tempfile.TemporaryDirectory() as folder:
+        lines = [f"suppressMessages(library({package}))", "set.seed(0)"]
+        for name, array in arrays.items():
+            np.asarray(array, float).T.tofile(f"{folder}/{name}")
+            lines.append(f'{name} <- readBin("{folder}/{name}", "double", {np.size(array)})')
+            lines += [f"dim({name}) <- c{array.shape}"] * (np.ndim(array) == 2)
+        lines += [
+            f"times <- c(); while (sum(times) < {BUDGET} && length(times) < {REPEATS})",
+            f"  times <- c(times, sum(system.time(fit <- {call})[1:2]))",
+            f'writeBin(c(min(times), as.numeric({result})), "{folder}/out")',
+        ]
+        Path(folder, "peer.R").write_text("\n".join(lines))
+        _output([rscript, f"{folder}/peer.R"])
+        return _timing(folder)
+
+
+def planted(rows, features, signals, correlation=0.0, kappa2=4.0, seed=0):
+    """Autoregressive Gaussian columns of variance 1, labels from equal effects, and the mask of those."""
+    random = np.random.default_rng(seed)
+    columns = random.standard_normal((features, rows))
+    for j in range(1, features):
+        columns[j] = correlation * columns[j - 1] + np.sqrt(1 - correlation**2) * columns[j]
+    coef = np.zeros(features)
+    coef[random.choice(features, signals, replace=False)] = random.choice([-1, 1], signals)
+    log_odds = coef @ columns
+    labels = random.logistic(size=rows) < np.sqrt(kappa2) * log_odds / log_odds.std()
+    return columns.T, labels.astype(float), coef != 0
+
+
+def _timing(folder):
+    numbers = np.fromfile(f"{folder}/out")
+    return Timing(numbers[0], value=numbers[1:])
+
+
+def _output(line, env=None):
+    done = subprocess.run(line, capture_output=True, text=True, env=os.environ | (env or {}))
+    if done.returncode:
+        raise RuntimeError(f"{line[0]} failed:\n{done.stderr[-2000:]}")
+    return done.stdout

@@ -1,0 +1,95 @@
+"""Runs the benchmarks in this folder, on one thread, and stores their table in data/benchmarks.csv."""
+
+import argparse
+import os
+import platform
+import runpy
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+# Before NumPy loads, and inherited by the peers.
+os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
+
+import pandas as pd
+from _harness import ENVIRONMENTS, PEERS
+
+from logitfdr.compendium import DATA, replacing
+
+TABLE = DATA / "benchmarks.csv"
+BENCHMARKS = {
+    path.stem: path for path in sorted(Path(__file__).parent.glob("[!_]*.py")) if path.stem != "run"
+}
+VERSIONS = {"knockpy": "1.3.5", "hidimstat": "0.4.0", "adelie": "1.1.52"}
+
+
+def install_peers():
+    """Give the peers environments of their own: they are never dependencies of the package."""
+    uv = [sys.executable, "-m", "uv"]
+    for package, name in ENVIRONMENTS.items():
+        if not (PEERS / name).exists():
+            subprocess.run([*uv, "venv", "--python", sys.executable, PEERS / name], check=True)
+        pinned = f"{package}=={VERSIONS[package]}"
+        subprocess.run(
+            [*uv, "pip", "install", "--python", PEERS / name / "bin" / "python", pinned], check=True
+        )
+    if conda := next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None):
+        channel = ["--override-channels", "-c", "conda-forge"]
+        subprocess.run(
+            [conda, "create", "-y", "-p", PEERS / "r", *channel, "r-glmnet", "r-knockoff"], check=True
+        )
+    else:
+        print('For the R peers, run install.packages(c("glmnet", "knockoff")) in the R on your PATH.')
+
+
+def describe(row):
+    text = f"{row['task']}, {row['size']}:"
+    if pd.notna(row["seconds"]):
+        text += f" {row['seconds']:.3g} s"
+    if pd.notna(row["megabytes"]):
+        text += f", {row['megabytes']:.0f} MB"
+    if pd.notna(row["ratio"]):
+        text += f", {row['ratio']:.1f}× {row['peer']}"
+        text += f" (goal {row['goal']:g})" if pd.notna(row["goal"]) else ""
+    return f"{text}  {row['note']}"
+
+
+def processor():
+    info = Path("/proc/cpuinfo")
+    names = [line for line in info.read_text().splitlines() if "model name" in line] if info.exists() else []
+    return f"{names[0].split(': ')[1] if names else platform.machine()}, {platform.system()}"
+
+
+def store(name, rows):
+    """Replace one benchmark's rows. A run that skipped some leaves a stored, fuller one as it is."""
+    stored = pd.read_csv(TABLE) if TABLE.exists() else pd.DataFrame({"benchmark": []})
+    if any(row["note"].startswith("skipped") for row in rows) and (stored.benchmark == name).any():
+        print("  Rows were skipped, so the stored ones are kept.")
+        return
+    fresh = pd.DataFrame([{"benchmark": name, **row, "machine": processor()} for row in rows])
+    table = pd.concat([stored[stored.benchmark != name], fresh]).sort_values("benchmark", kind="stable")
+    with replacing(TABLE) as path:
+        table.to_csv(path, index=False, float_format="%.4g")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
+    parser.add_argument("--setup", action="store_true", help=f"install the peers in {PEERS}, and stop")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.names) - set(BENCHMARKS):
+        parser.error(f"no benchmark is named {unknown.pop()}: choose from {', '.join(BENCHMARKS)}")
+    if arguments.setup:
+        return install_peers()
+    for name in arguments.names or BENCHMARKS:
+        print(name, flush=True)
+        rows = []
+        for row in runpy.run_path(str(BENCHMARKS[name]))["run"]():
+            print(f"  {describe(row)}", flush=True)
+            rows.append(row)
+        store(name, rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -36,3 +36,5 @@ from .theory.tradeoff import tradeoff as tradeoff
 from .theory.tuning import tune as tune
 
 __version__: str
+from .planning.plan import Plan as Plan
+from .planning.sample_size import sample_size as sample_size

@@ -33,6 +33,8 @@ def use_style() -> None:
         "axes.spines.top": False,
         "axes.grid": True,
         "figure.constrained_layout.use": True,
+        "figure.constrained_layout.hspace": 0.07,
+        "figure.constrained_layout.wspace": 0.05,
         "figure.figsize": (5.6, 3.7),
         "figure.dpi": 130,
         "grid.alpha": 0.35,

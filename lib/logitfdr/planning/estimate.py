@@ -19,14 +19,12 @@ from ..results import Result, axes
 from ..theory.quadrature import density
 from ..theory.tradeoff import tradeoff
 from .design import Design, design
+from .effects import STRONGEST, WEAKEST
 from .slab import fit_slab
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
-
-# Estimates of κ² are kept in this range. Beyond it, the labels are all but a function of X.
-WEAKEST, STRONGEST = 1e-3, 1e3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -61,27 +59,26 @@ class ModelEstimate(Result):
         rows = [(self.sparsity, *self.sparsity_interval), (self.kappa2, *self.kappa2_interval)]
         return pd.DataFrame(rows, index=["sparsity", "kappa2"], columns=["estimate", "low", "high"])
 
-    def extremes(self) -> tuple[Model, Model]:
-        """The least and the most favourable model in the intervals: dense and weak, sparse and strong."""
-        sparse, dense = np.clip(self.sparsity_interval, 1e-3, 1).tolist()
-        weak, strong = np.clip(self.kappa2_interval, WEAKEST, STRONGEST).tolist()
-        return replace(self.model, sparsity=dense, kappa2=weak), replace(
-            self.model, sparsity=sparse, kappa2=strong
-        )
-
     def plot(self, ax: Axes | None = None, method: str = "lasso") -> Axes:
-        """Draw the estimated tradeoff curve, in a band that runs between the two `extremes`."""
-        ax = tradeoff(self.model, method).plot(axes(ax))
-        levels = np.linspace(0, ax.get_ylim()[1], 100)
-        edges = []
-        for curve in (tradeoff(model, method) for model in self.extremes()):
-            edges.append(
-                [
-                    curve.tpp[curve.fdp <= level].max(initial=0) if curve.model.sparsity < 1 else 0
-                    for level in levels
-                ]
-            )
-        ax.fill_betweenx(levels, *edges, color=ax.lines[-1].get_color(), alpha=0.15, linewidth=0)
+        """Draw the estimated tradeoff curve, in a band that holds the curves at the intervals' ends."""
+        curve = tradeoff(self.model, method)
+        ax = curve.plot(axes(ax))
+        shares = np.clip(self.sparsity_interval, 1e-3, 0.9).tolist()
+        strengths = np.clip(self.kappa2_interval, WEAKEST, STRONGEST).tolist()
+        corners = [replace(self.model, sparsity=s, kappa2=kappa2) for s in shares for kappa2 in strengths]
+        tpp = np.linspace(0, curve.tpp.max(), 100)
+        fdp = [
+            np.interp(tpp, each.tpp[::-1], each.fdp[::-1])
+            for each in (curve, *(tradeoff(model, method) for model in corners))
+        ]
+        ax.fill_between(
+            tpp,
+            np.min(fdp, axis=0),
+            np.max(fdp, axis=0),
+            color=ax.lines[-1].get_color(),
+            alpha=0.15,
+            linewidth=0,
+        )
         return ax
 
 
@@ -133,8 +130,7 @@ def estimate_model(
 
     doubts = {
         "The data are compatible with there being almost no signal.": strengths[1] == 0,
-        "The classes may be all but separable: the data set no upper limit on kappa2.": strengths[2]
-        == np.inf,
+        "The classes may be all but separable: kappa2 has no upper limit.": strengths[2] == np.inf,
         "The data cannot rule out that every column has a small effect.": shares[2] == 1,
     }
     remark = " ".join(doubt for doubt, holds in doubts.items() if holds)
@@ -162,7 +158,7 @@ def _estimates(
 
     # So the error is the energy's: with the coefficients fixed, no more than that of the scores' mean square.
     ceiling = density(ndtri(data.y.mean()))  # the covariance where the classes are separable
-    energy = min(slab.energy, (ceiling / ratio / seen.nu) ** 2)
+    energy = min(slab.energy, float(ceiling / ratio / seen.nu) ** 2)
     error = quantile * np.sqrt((2 + 4 * energy) / features)
     energies = np.maximum(energy + np.array([0, -error, error]), 0)
     kappa2, low, high = (_strength(base, ratio * seen.nu * energy**0.5) for energy in energies)

@@ -1,0 +1,76 @@
+"""System (6), against the six equations handed to SciPy as they are printed; and what is built on it."""
+
+import runpy
+from itertools import product
+
+import numpy as np
+from _harness import SHARED, Timing, command, measure, row
+
+import logitfdr as lf
+
+BASELINE = SHARED / "baseline_solver.py"
+SETTINGS = list(product((0.5, 1, 2, 5), (0.05, 0.2), (2, 4), (0.2, 0.5)))
+
+
+def against_baseline(task, size, settings, ours, goal):
+    """Seconds per solution, over the settings at which the baseline converges."""
+    if not BASELINE.exists():
+        return row(task, size, Timing(), "SciPy's root", Timing(skipped="../shared is absent"), goal)
+    baseline = runpy.run_path(str(BASELINE))["solve"]
+
+    def converges(setting):
+        try:
+            with np.errstate(all="ignore"):
+                return np.isclose(
+                    baseline(*setting)[0], lf.solve(lf.Model(*setting[:3]), setting[3]).alpha, rtol=1e-3
+                )
+        except RuntimeError:
+            return False
+
+    solved = list(filter(converges, settings))
+    theirs, mine = (
+        measure(lambda: [baseline(*setting) for setting in solved], memory=False),
+        measure(lambda: ours(solved)),
+    )
+    mine, theirs = (timing._replace(seconds=timing.seconds / len(solved)) for timing in (mine, theirs))
+    return row(
+        task,
+        size,
+        mine,
+        "SciPy's root",
+        theirs,
+        goal,
+        f"the baseline solves {len(solved)} of {len(settings)}",
+    )
+
+
+def run():
+    def cold(settings):
+        return [lf.solve(lf.Model(*setting[:3]), setting[3]) for setting in settings]
+
+    def curve(settings):
+        return lf.solve(lf.Model(*settings[0][:3]), [setting[3] for setting in settings])
+
+    yield against_baseline("solve, cold", "one penalty", SETTINGS, cold, 20)
+    points = [(2, 0.1, 4, lam) for lam in np.geomspace(0.1, 1, 200)]
+    yield against_baseline("solve, per point", "200 penalties", points, curve, 100)
+
+    model = lf.Model(2, 0.1, 4)
+    yield row("solve", "2,000 penalties", measure(lambda: lf.solve(model, np.geomspace(0.1, 1, 2000))))
+    yield row("tune", "one model", measure(lambda: lf.tune(model)))
+    for method in ("lasso", "knockoff", "knockoff-lsm"):
+        yield row(f"tradeoff, {method}", "200 cutoffs", measure(lambda m=method: lf.tradeoff(model, m)))
+    yield row("power", "one model", measure(lambda: lf.power(model)))
+    for features, signals in ((500, 25), (5000, 250)):
+        size = f"{signals} signals in {features:,}"
+        yield row(
+            "sample_size",
+            size,
+            measure(lambda p=features, k=signals: lf.sample_size(p, k, kappa2=4, power=0.8)),
+        )
+        words = ("--features", features, "--signals", signals, "--kappa2", 4, "--power", 0.8)
+        yield row("logitfdr plan, cold start", size, command("logitfdr", "plan", *words))
+    for features in (500, 1600):
+        data, size = model.draw(features, rng=0)[:2], f"{2 * features:,} × {features:,}"
+        for function in (lf.estimate_model, lf.estimate_fdp, lf.two_stage):
+            yield row(function.__name__, size, measure(lambda f=function, data=data: f(*data)))

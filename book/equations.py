@@ -1,0 +1,336 @@
+# %% [markdown]
+# # Six equations for the lasso
+#
+# **What does a penalised logistic regression do when there are about as many predictors as samples?**
+# Each fitted coefficient behaves like the true one, shrunk, blurred by Gaussian noise and then
+# soft-thresholded. Six equations, studied by {cite:t}`salehi2019` and {cite:t}`zhou2024`, say by how much.
+# They need only three numbers about the study, and no data. Below we solve them, and compare the solution
+# with real fits: the largest gap in the share of signals found is {glue:text}`largest_gap`.
+
+# %% tags=["parameters"]
+delta = 1.0  # samples per predictor, in the worked example
+sparsity = 0.2  # the share of predictors that matter
+kappa2 = 2.0  # the variance of the true log odds
+signal = "gaussian"  # or "two-point", for equal effects
+prevalence = None  # the share of cases; None for a model with no intercept
+lam = 0.5  # the penalty, in the worked example
+deltas = [0.5, 1.0, 5.0]  # the curves of the paper's Figure 1
+features = 1000  # predictors in the simulations
+replications = 50
+
+# %% tags=["checks"]
+import numpy as np
+import pandas as pd
+from scipy.stats import norm
+
+import logitfdr as lf
+from logitfdr import checks, plots
+from logitfdr.fitting.observables import observe
+from logitfdr.publishing.page import glue, say, show, table
+from logitfdr.studies import load_study
+
+checks.number("lam", lam)
+plots.use_style()
+
+# %% [markdown]
+# (sec-model)=
+# ## The model
+#
+# We observe $n$ rows $x_i \in \mathbb{R}^p$ with labels $y_i \in \{0, 1\}$, and
+#
+# $$
+# P(y_i = 1 \mid x_i) = \rho'(x_i^\top \beta), \qquad \rho(t) = \log(1 + e^t),
+# $$ (eq-model)
+#
+# so that $\rho'$ is the logistic function. Classical theory lets $n$ grow while $p$ stays put. Here both
+# grow, and their ratio $n/p$ tends to $\delta$. Two assumptions make that limit computable.
+#
+# - **(A1) Independent predictors.** The rows are independent draws from $N(0, I/p)$.
+# - **(A2) A sparse signal.** The coefficients are independent copies of a variable $B$ whose mean square is
+#   $\kappa^2$. With probability $1 - s$ it is zero. Otherwise it is $B'$, by default $N(0, \kappa^2/s)$.
+#
+# The scaling keeps the true log odds $x^\top\beta$ at variance $\kappa^2$, however large $p$ is. So
+# $\kappa^2$ says how predictable the outcome is, and the sparsity $s$ says among how many predictors
+# that is shared. A *small* $s$ means few and strong signals.
+#
+# The lasso is
+#
+# $$
+# \hat\beta(\lambda) = \operatorname*{arg\,min}_b \; \frac1n \sum_{i=1}^n \left\{ \rho(x_i^\top b) - y_i
+# x_i^\top b \right\}
+#   + \frac{\lambda}{p} \sum_{j=1}^p |b_j| .
+# $$ (eq-lasso)
+#
+# This $\lambda$ is $p$ times glmnet's. {doc}`notation` has the other conversions.
+#
+# ## One coefficient, and one row, at a time
+#
+# The proof uses Gordon's min–max theorem {cite:p}`thrampoulidis2018`. A leave-one-out argument is not a
+# proof, but it gives the same equations and shows where they come from.
+#
+# **Leave out a column.** Without column $j$, the residuals $e_i = y_i - \rho'(x_i^\top\hat\beta)$ depend on
+# that column only through the labels. Its score $\frac{p}{n}\sum_i x_{ij} e_i$ is then a sum of many small
+# terms, with a mean proportional to $\beta_j$. It behaves like
+#
+# $$
+# U = \theta B + \nu Z, \qquad \nu^2 = \frac{E[e^2]}{\delta}, \qquad Z \sim N(0, 1).
+# $$ (eq-score)
+#
+# Now put the column back. The loss is nearly quadratic in its coefficient, with some curvature $1/c$, and
+# a quadratic plus $\lambda|b|$ is minimised by soft thresholding:
+#
+# $$
+# \hat\beta_j \approx c \,\operatorname{soft}(U, \lambda), \qquad
+# \operatorname{soft}(u, \lambda) = \operatorname{sign}(u)\,(|u| - \lambda)_+ .
+# $$ (eq-soft)
+#
+# **Leave out a row.** Split the fit into a part along the truth and a remainder,
+# $\hat\beta = \alpha\beta + \text{noise}$ of mean square $\sigma^2$. For a row that the fit has not seen,
+# the true log odds are $\kappa Z_1$ and the predicted ones are $h = \kappa\alpha Z_1 + \sigma Z_2$. Putting
+# the row back pulls its prediction towards its label by $\gamma e$, where $\gamma$ is a row's leverage. For
+# a label 0 the new prediction $x$ therefore solves
+#
+# $$
+# x + \gamma\rho'(x) = h .
+# $$ (eq-prox)
+#
+# This $x$ is the *proximal operator* of $\gamma\rho$ at $h$. A label 1 is its mirror image.
+#
+# (sec-system)=
+# ## The system
+#
+# The two pictures must agree. The coefficients determine what a row sees:
+#
+# $$
+# \begin{aligned}
+# \kappa^2\alpha &= c\, E[B \operatorname{soft}(U, \lambda)], \\
+# \kappa^2\alpha^2 + \sigma^2 &= c^2\, E[\operatorname{soft}(U, \lambda)^2], \\
+# \delta\gamma &= c\, P(|U| > \lambda).
+# \end{aligned}
+# $$ (eq-system-columns)
+#
+# And the rows determine what a coefficient sees. A label is 0 with probability $\rho'(-\kappa Z_1)$, and
+# the factor 2 counts the other label:
+#
+# $$
+# \begin{aligned}
+# \delta\nu^2 &= 2\,E[\rho'(-\kappa Z_1)\, \rho'(x)^2], \\
+# \theta &= 2\,E[\rho''(\kappa Z_1)\, \rho'(x)], \\
+# \frac1c &= 2\,E\!\left[\rho'(-\kappa Z_1)\, \frac{\rho''(x)}{1 + \gamma\rho''(x)}\right].
+# \end{aligned}
+# $$ (eq-system-rows)
+#
+# These are the paper's system (6), with its $r = \nu\sqrt\delta$ and $\tau = c/\sigma$. Substituting
+# {eq}`eq-prox` turns its last three equations into {eq}`eq-system-rows`, which lose no digits when $\gamma$
+# is tiny. To solve the system, describe the study and give a penalty:
+
+# %% tags=["show-input"]
+model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
+fit = lf.solve(model, lam)
+
+# %%
+meanings = {
+    r"$\alpha$": (fit.alpha, "Shrinkage: the slope of the fitted coefficients on the true ones"),
+    r"$\sigma$": (fit.sigma, "The root mean square of what is left around that slope"),
+    r"$\gamma$": (fit.gamma, "Leverage: how far a residual pulls its own row's prediction"),
+    r"$\theta$": (fit.theta, "How strongly a true coefficient shows in its column's score"),
+    r"$r$": (fit.r, r"The root mean square of the residuals. The scores' noise is $\nu = r/\sqrt\delta$"),
+    r"$\tau$": (fit.tau, r"With $\sigma$, the step $c = \sigma\tau$ from a score to a coefficient"),
+}
+table(
+    pd.DataFrame(meanings.values(), pd.Index(meanings, name="Unknown"), ["Value", "Meaning"]),
+    rf"The solution at $\delta = {delta:g}$, $s = {sparsity:g}$, $\kappa^2 = {kappa2:g}$ and "
+    rf"$\lambda = {lam:g}$.",
+    formats={"Value": ".3f"},
+)
+say(rf"""
+    A signal of typical size has a score {fit.theta * (kappa2 / sparsity) ** 0.5 / fit.nu:.1f} standard
+    deviations from zero, and the threshold stands at {lam / fit.nu:.1f}.
+""")
+
+# %% [markdown]
+# This is more than a statement about averages. The scores can be computed from a real fit
+# ({doc}`estimation` shows how), and {numref}`fig-scores` sets them beside {eq}`eq-score`.
+
+# %%
+X, y, coef = model.draw(features, rng=0)
+path = lf.lasso_path(X, y, lam, intercept=prevalence is not None)
+scores = observe(X, y, path.coef[0], path.intercept[0]).scores
+
+figure, (left, right) = plots.panels(2)
+left.plot(coef, scores, ".", alpha=0.5, label="columns")
+ends = np.array([coef.min(), coef.max()])
+left.plot(ends, fit.theta * ends, "-", color=plots.ORANGE, label="theory")
+left.axhspan(-lam, lam, color=plots.GREY, alpha=0.15, linewidth=0, label="not selected")
+left.set(xlabel=r"true coefficient $\beta_j$", ylabel="score")
+right.hist(scores - fit.theta * coef, bins=30, density=True, color=plots.BLUE, alpha=0.6)
+noise = np.linspace(-4, 4, 101) * fit.nu
+right.plot(noise, norm.pdf(noise, scale=fit.nu), "-", color=plots.ORANGE, label="theory")
+right.set(xlabel=r"score $-\ \theta\beta_j$", ylabel="density")
+plots.legend_below(figure)
+show(
+    figure,
+    "fig-scores",
+    caption=f"One data set with {features:,} predictors (seed 0), fitted live. The line and the curve come "
+    "from the equations, with nothing fitted to the points. This figure is not in the paper.",
+    alt="Scores scatter around a straight line in the true coefficients, and their errors follow a Gaussian.",
+)
+
+# %% [markdown]
+# ## Limits of anything
+#
+# Lemma 2.1 of the paper turns {eq}`eq-soft` into a tool. For a locally Lipschitz function $\Psi$,
+#
+# $$
+# \frac1p \sum_{j=1}^p \Psi(\hat\beta_j, \beta_j) \;\to\; E\,\Psi\big(c \operatorname{soft}(U, \lambda),\,
+# B\big).
+# $$ (eq-lemma)
+#
+# The next two chapters choose $\Psi$ to get the mean squared error and the error rates of a selection.
+# You can supply your own:
+
+# %% tags=["show-input"]
+absolute_error = fit.limit(lambda estimate, truth: abs(estimate - truth))
+
+# %%
+say(f"""
+    The mean absolute error tends to {absolute_error:.3f}. In the data set above it is
+    {np.abs(path.coef[0] - coef).mean():.3f}.
+""")
+
+# %% [markdown]
+# (sec-agreement)=
+# ## Along the penalty, against simulation
+#
+# {numref}`fig-solutions` follows the solution as $\lambda$ grows. A large penalty selects nothing, so
+# $\alpha$, $\sigma$ and $\gamma$ fall to zero and the MSE returns to $\kappa^2$. A small one lets in noise.
+
+# %%
+shared = {"sparsity": sparsity, "kappa2": kappa2, "signal": signal, "prevalence": prevalence}
+study = load_study("agreement")
+runs = study.results([shared | {"delta": ratio, "features": features} for ratio in deltas], replications)
+lams = np.geomspace(0.05, 3, 200)
+labels = {"mse": "MSE", "alpha": r"$\alpha$", "sigma": r"$\sigma$", "gamma": r"$\gamma$"}
+
+figure, axes = plots.panels(4, height=2.7)
+for ratio, simulated in runs.groupby("delta"):
+    curve, means = lf.solve(lf.Model(ratio, **shared), lams), simulated.groupby("lam").mean(numeric_only=True)
+    for ax, (name, label) in zip(axes, labels.items(), strict=True):
+        (line,) = ax.plot(lams, getattr(curve, name), label=rf"$\delta = {ratio:g}$")
+        if name in means:
+            ax.scatter(means.index, means[name], color=line.get_color(), s=22, zorder=3)
+        ax.set(xscale="log", xlabel=r"penalty $\lambda$", ylabel=label)
+axes[0].set_yscale("log")
+axes[3].set_yscale("log")
+plots.legend_below(figure)
+show(
+    figure,
+    "fig-solutions",
+    caption=rf"Figure 1 of {{cite:t}}`zhou2024` at $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, on "
+    f"logarithmic axes. Lines are solved live. Points are means of {replications} fits with {features:,} "
+    f"predictors, {runs.attrs['source']}.",
+    alt="Four panels against the penalty. The MSE dips to a minimum; alpha, sigma and gamma fall to zero. "
+    "Simulated points lie on the lines.",
+)
+
+# %% [markdown]
+# The code that solves the equations and the code that fits the lasso share nothing, so their agreement is
+# evidence for both. The table looks at all the points at once.
+
+# %%
+names = {
+    "mse": "MSE",
+    "alpha": r"$\alpha$",
+    "sigma": r"$\sigma$",
+    "accuracy": "Accuracy",
+    "tpp": "TPP",
+    "fdp": "FDP",
+}
+points = runs.groupby(["delta", "lam"])[list(names)]
+theory = pd.concat(
+    lf.solve(lf.Model(ratio, **shared), penalty).to_frame() for ratio, penalty in points.groups
+)
+gaps = (points.mean() - theory[list(names)].to_numpy()).abs()
+worst = gaps.idxmax()
+summary = pd.DataFrame(
+    {
+        "Median gap": gaps.median(),
+        "Largest gap": gaps.max(),
+        "Its standard error": [points.sem().loc[worst[name], name] for name in names],
+        "Value there": [points.mean().loc[worst[name], name] for name in names],
+    }
+)
+table(
+    summary.rename(names).rename_axis("Quantity"),
+    f"Simulated means against their limits, over the {len(gaps)} points of the figure. TPP and FDP are "
+    "defined in {doc}`tradeoff`.",
+    formats=".3f",
+)
+glue(largest_gap=f"{gaps.tpp.max():.3f}")
+
+# %% [markdown]
+# ## Unequal classes
+#
+# The paper's model has no intercept, so half of its labels are 1. Real studies are seldom so even. Give
+# the truth an intercept $b_0$ that produces the wanted `prevalence`, and the fit an unpenalised intercept
+# $b$. Then $h = b + \kappa\alpha Z_1 + \sigma Z_2$, the two labels are averaged apart instead of doubled,
+# and a seventh equation says that the residuals average to zero.
+
+# %%
+unequal = study.results([study.settings[-1]]).groupby("lam")[["mse", "tpp", "fdp"]].mean().iloc[1:5]
+limits = lf.solve(lf.Model(2, 0.2, 2, prevalence=0.15), unequal.index).to_frame().set_index("lam")
+pairs = {
+    f"{names[name]}, {source}": values[name]
+    for name in unequal
+    for source, values in (("limit", limits), ("simulated", unequal))
+}
+table(
+    pd.DataFrame(pairs).rename_axis(r"$\lambda$"),
+    r"With 15% cases, $\delta = 2$, $s = 0.2$ and $\kappa^2 = 2$. Stored means of 50 fits with 1,000 "
+    r"predictors.",
+    formats=".3f",
+)
+
+# %% [markdown]
+# (sec-solver)=
+# ## How the system is solved
+#
+# The paper's authors report that their solver was slow and sometimes returned a wrong answer or none.
+# Four observations remove the difficulty.
+#
+# 1. Given $(\theta, \nu, c)$, the equations {eq}`eq-system-columns` have closed forms. Three unknowns remain.
+# 2. Equation {eq}`eq-prox` gives $h$ from $x$ directly. Integrating over $x$ needs no root finding.
+# 3. The logistic function is a mixture of normal distribution functions, so the average over the label
+#    has a closed form too, and one integral in one dimension is left.
+# 4. Newton's method on the logarithms converges in a few steps. Where it strays, we follow the solution
+#    down from a penalty that selects nothing.
+
+# %%
+trials = load_study("robustness").results()
+say(rf"""
+    `solve` returns an answer only if every equation holds to a relative error of $10^{{-8}}$, and reports
+    that error as `residual`. We gave it {len(trials):,} random settings, with $\delta$ from 0.02 to 100, $s$
+    from 0.001 to 1, $\kappa^2$ from 0.05 to 100, prevalences from 0.01 to 0.99, and $\lambda$ from 0.001 to
+    where nothing is selected. It solved {trials.solved.sum():,} of them. {{doc}}`existence` says when
+    there is nothing to find.
+""")
+
+# %% [markdown]
+# :::{admonition} Exercise: how biased is the MLE?
+# :class: dropdown
+# Set $\lambda = 0$, $s = 1$, $\delta = 5$ and $\kappa^2 = 5$. Classical theory says that $\alpha$ is 1.
+#
+# `lf.solve(lf.Model(5, 1, 5), lam=0).alpha` is {glue:text}`mle_bias`: with five samples per predictor,
+# the MLE overstates every effect by that factor, as {cite:t}`sur2019` found.
+# :::
+#
+# ## What to take away
+#
+# - A lasso coefficient is a noisy score, soft-thresholded. Selection is a contest between $\theta B$ and
+#   the noise $\nu$.
+# - $\delta$, $s$, $\kappa^2$ and the signal's shape determine everything, and the equations take less than
+#   a millisecond to solve in ordinary settings.
+# - All of it assumes independent predictors. {doc}`mirrors` and {doc}`your-data` do not.
+
+# %%
+glue(mle_bias=f"{lf.solve(lf.Model(5, 1, 5), lam=0).alpha:.3f}")

@@ -68,10 +68,12 @@ def command(*words, env=None, repeats=3):
     """Time a command from a cold start, with its whole memory. "python" and "logitfdr" are ours."""
     program = shutil.which(words[0], path=Path(sys.executable).parent) or words[0]
     # A small go-between, because a child's peak memory starts at its parent's.
-    watch = (
-        "import resource, subprocess, sys; subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "used = resource.getrusage(resource.RUSAGE_CHILDREN); print(used.ru_utime + used.ru_stime, used.ru_maxrss)"
-    )
+    watch = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(used.ru_utime + used.ru_stime, used.ru_maxrss)
+"""
     line = [sys.executable, "-c", watch, program, *map(str, words[1:])]
     seconds, peak = min(tuple(map(float, _output(line, env).split())) for _ in range(repeats))
     return Timing(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))

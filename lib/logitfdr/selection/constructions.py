@@ -87,8 +87,13 @@ def _least_eigenvalue(symmetric: Floats) -> float:
 
 def _inside(correlation: Floats) -> Floats:
     """A feasible s in proportion to each column's variance given the others."""
-    spread = squares(invert_factor(cholesky(correlation))) ** -0.5
-    return 1.4 * spread**2 * _least_eigenvalue(correlation / np.outer(spread, spread))
+    precision = inverse(cholesky(correlation))
+    variances = 1 / np.diag(precision)
+    partial, vector = precision * np.sqrt(np.outer(variances, variances)), np.cos(np.arange(len(variances)))
+    for _ in range(60):  # the power method, since the factor below leaves room for an error of a sixth
+        vector = partial @ vector / np.linalg.norm(vector)
+    room = 1 / np.linalg.norm(vector)
+    return variances * room * (1.65 - 0.65 * room)
 
 
 def _minimise(objective: Objective, correlation: Floats, s: Floats, top: float, tolerance: float) -> Floats:
@@ -100,7 +105,7 @@ def _minimise(objective: Objective, correlation: Floats, s: Floats, top: float, 
         except np.linalg.LinAlgError:
             return None
 
-    here = at(s)
+    here = at(s) or at(s := s / 4)
     for _ in range(200):
         if here is None:
             break

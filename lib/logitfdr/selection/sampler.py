@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import orth
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import connected_components
 
 from .. import checks
 from ..checks import Floats
@@ -26,7 +29,7 @@ class GaussianKnockoffs:
     covariance : array of shape (p, p)
         The covariance Σ of the columns, given the covariates if there are any.
     construction : {"mvr", "sdp", "equicorrelated"}
-        How to choose `gap`.
+        How to choose `gap`. A column that is uncorrelated with all others always gets independent noise.
     groups : array of p labels, optional
         With groups, only a whole group can be swapped with its knockoffs, which leaves more room for power.
 
@@ -52,25 +55,29 @@ class GaussianKnockoffs:
         variances = np.diag(covariance)
         if covariance.shape != (len(variances),) * 2 or (variances <= 0).any():
             raise ValueError("covariance must be a square matrix with a positive diagonal.")
-        self.scales = np.sqrt(variances)
-        correlation = covariance / np.outer(self.scales, self.scales)
-        try:
-            precision = inverse(cholesky(correlation))
-        except np.linalg.LinAlgError:
-            precision = None
-        if precision is None or precision.max() > 1e10 or np.abs(correlation - correlation.T).max() > 1e-6:
-            raise ValueError("covariance must be symmetric and positive definite.")
+        self._scales = np.sqrt(variances)
+        # A column that is uncorrelated with all others gets plain noise, and stays out of the algebra.
+        self._linked = linked = np.flatnonzero(
+            (covariance != 0).sum(axis=0) + (covariance != 0).sum(axis=1) > 2
+        )
+        if groups is not None and np.shape(groups) != variances.shape:
+            raise ValueError(f"groups must have one label for each of the {len(variances)} columns.")
+        self.gap = np.diag(variances)
+        if not linked.size:
+            return
+        block, scales = np.ix_(linked, linked), self._scales[linked]
+        correlation = covariance[block] / np.outer(scales, scales)
+        precision = _precision(correlation)
         if groups is None:
             s = construct(correlation)
-            gap, self._pull = np.diag(s), precision * s
-            spread = 2 * gap - s[:, None] * self._pull
+            gap, pull = np.diag(s), precision * s
+            spread = 2 * gap - s[:, None] * pull
         else:
-            gap = _grouped(construct, correlation, groups)
-            self._pull = precision @ gap
-            spread = 2 * gap - gap @ self._pull
-        self._noise = cholesky(spread).T * self.scales
-        self._pull *= self.scales / self.scales[:, None]
-        self.gap = gap * np.outer(self.scales, self.scales)
+            gap = _grouped(construct, correlation, np.asarray(groups)[linked])
+            pull = precision @ gap
+            spread = 2 * gap - gap @ pull
+        self._noise, self._pull = cholesky(spread).T * scales, pull * scales / scales[:, None]
+        self.gap[block] = gap * np.outer(scales, scales)
 
     def draw(self, X: ArrayLike, covariates: ArrayLike | None = None, *, rng: Seed = None) -> Floats:
         """Knockoffs of X. They share its means, and its regression on the covariates."""
@@ -78,11 +85,18 @@ class GaussianKnockoffs:
         if X.shape[1] != len(self.gap):
             raise ValueError(f"X must have the covariance's {len(self.gap)} columns, not {X.shape[1]}.")
         noise = generator(rng, "knockoffs").standard_normal(X.shape)
-        return X + residuals(noise @ self._noise - (X - X.mean(axis=0)) @ self._pull, covariates)
+        change, linked = noise * self._scales - X, self._linked
+        if linked.size:
+            change[:, linked] = noise[:, linked] @ self._noise - X[:, linked] @ self._pull
+        return X + residuals(change, covariates)
 
 
 def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Floats:
     """The columns' covariance given the covariates, with Ledoit and Wolf's shrinkage of the correlations.
+
+    Shrinkage alone hides near copies, whose knockoffs then look too unlike them: with pairs of correlation
+    0.95 that doubled the FDR. So a cluster of columns linked by correlations above 0.7 is shrunk towards its
+    own estimate, not towards independence.
 
     Examples
     --------
@@ -96,13 +110,29 @@ def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Fl
     Z, _, scales = inputs.standardise(residuals(X, covariates))
     if (lost := np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))).any():
         raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")
-    correlation = Z.T @ Z / rows
-    total = squares(correlation).sum()
-    noise = (np.mean(squares(Z.T) ** 2) - total) / rows
-    shrinkage = np.clip(noise / max(total - features, 1e-12), 1e-6, 1)
-    correlation *= 1 - shrinkage
-    np.fill_diagonal(correlation, 1)
-    return correlation * np.outer(scales, scales)
+    sample = Z.T @ Z / rows
+    target = np.eye(features)
+    clusters = connected_components(csr_array(np.abs(sample) > 0.7), directed=False)[1]
+    for cluster in np.flatnonzero(np.bincount(clusters) > 1):
+        members = np.flatnonzero(clusters == cluster)
+        block = np.ix_(members, members)
+        target[block] += (1 - _shrinkage(Z[:, members], sample[block])) * (sample[block] - target[block])
+    return (target + (1 - _shrinkage(Z, sample)) * (sample - target)) * np.outer(scales, scales)
+
+
+def _shrinkage(Z: Floats, sample: Floats) -> float:
+    """Ledoit and Wolf's weight on the identity, for standardised columns. Above 0.95 it counts as 1."""
+    total = squares(sample).sum()
+    share = (np.mean(squares(Z.T) ** 2) - total) / len(Z) / max(total - len(sample), 1e-12)
+    return 1.0 if share > 0.95 else max(share, 1e-4)
+
+
+def _precision(correlation: Floats) -> Floats:
+    with suppress(np.linalg.LinAlgError):
+        precision = inverse(cholesky(correlation))
+        if precision.max() < 1e10 and np.abs(correlation - correlation.T).max() < 1e-6:
+            return precision
+    raise ValueError("covariance must be symmetric and positive definite.")
 
 
 def check_size(features: int) -> None:
@@ -122,11 +152,8 @@ def residuals(X: Floats, covariates: ArrayLike | None) -> Floats:
     return X
 
 
-def _grouped(construct: Callable[[Floats], Floats], correlation: Floats, groups: ArrayLike) -> Floats:
+def _grouped(construct: Callable[[Floats], Floats], correlation: Floats, labels: np.ndarray) -> Floats:
     """A block-diagonal S, which is diagonal on each group's principal components."""
-    labels = np.asarray(groups)
-    if labels.shape != (len(correlation),):
-        raise ValueError(f"groups must have one label for each of the {len(correlation)} columns.")
     forth, back = np.zeros((2, *correlation.shape))
     for label in np.unique(labels):
         block = np.ix_(labels == label, labels == label)

@@ -61,20 +61,26 @@ def least_selected(statistic: Floats, levels: Floats, fdr: float) -> float:
     return float(statistic[levels <= fdr * _ROUNDING].min(initial=np.inf))
 
 
-def inclusion_threshold(rates: Floats, fdr: float) -> float:
-    """The least inclusion rate that (4.1) selects, or infinity.
+def inclusion_threshold(rates: Floats, fdr: float, as_printed: bool = False) -> float:
+    """The least inclusion rate that is selected, or infinity.
 
-    The rule discards the smallest rates for as long as their sum is at most `fdr`, and all that tie with
-    the last of them.
+    Rule (4.1) discards the smallest rates for as long as their sum is at most `fdr`. As printed, it also
+    discards all that tie with the last of them, which is every signal when all are strong enough to be
+    found in every split. By default a tie is discarded only if the sum reaches at least half of it.
 
     Examples
     --------
     >>> inclusion_threshold(np.array([0.5, 0.3, 0.12, 0.05, 0.03]), fdr=0.1)
     0.12
+    >>> inclusion_threshold(np.full(20, 0.05), 0.1), inclusion_threshold(np.full(20, 0.05), 0.1, True)
+    (0.05, inf)
     """
     ordered = np.sort(rates)
-    last = ordered[np.cumsum(ordered) <= fdr * _ROUNDING].max(initial=0)
-    return float(ordered[ordered > last * _ROUNDING].min(initial=np.inf))
+    reached = ordered[np.cumsum(ordered) <= fdr * _ROUNDING]
+    last = reached.max(initial=0)
+    if last and not as_printed and 2 * np.sum(reached == last) < np.sum(ordered == last):
+        return float(last)
+    return float(ordered[ordered > last].min(initial=np.inf))
 
 
 def _vector(name: str, values: ArrayLike) -> Floats:

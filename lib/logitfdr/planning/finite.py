@@ -8,6 +8,7 @@ import numpy as np
 from ..checks import Floats
 from ..model import Model
 from ..theory.tradeoff import curve_of, power, span
+from .posterior_power import posterior_power
 
 # The draws are the same at every call, so that power is a smooth and repeatable function of the design.
 _SEED = 0
@@ -57,6 +58,8 @@ def lasso_power(model: Model, features: int, fdr: float) -> float:
 
 
 PREDICTED: dict[str, Callable[[Model, int, float], float]] = {
+    "auto": posterior_power,
+    "posterior": posterior_power,
     "knockoff": partial(knockoff_power, method="knockoff"),
     "knockoff-lsm": partial(knockoff_power, method="knockoff-lsm"),
     "lasso": lasso_power,

@@ -47,11 +47,11 @@ class Outline:
 
 
 class OutOfReach(NoSolutionError):
-    """No value of the open quantity gives the power. `best` is the outline at the end of its range."""
+    """No value of the open quantity gives the power. `best` is the outline at which the search ended."""
 
-    def __init__(self, best: Outline, power: float) -> None:
+    def __init__(self, best: Outline, power: float, simulated: bool = False) -> None:
         super().__init__(f"The power cannot be raised above {power:.2f}.")
-        self.best, self.power = best, power
+        self.best, self.power, self.simulated = best, power, simulated
 
 
 def reach(outline: Outline, name: str, goal: float, power_of: Callable[[Outline], float]) -> Outline:

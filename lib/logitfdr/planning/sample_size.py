@@ -17,7 +17,6 @@ from .finite import PREDICTED
 from .goal import LEAST_ROWS, RARE, Outline, OutOfReach, reach
 from .plan import Plan
 
-DEFAULT_METHOD = "knockoff"
 MOST_FEATURES, MOST_SIGNALS = 1e7, 1e4
 
 
@@ -35,7 +34,7 @@ def sample_size(
     prevalence: float | None = None,
     controls_per_case: float | None = None,
     population_prevalence: float | None = None,
-    method: str = DEFAULT_METHOD,
+    method: str = "auto",
     correlation: float | None = None,
     pilot: ArrayLike | None = None,
     rng: Seed = 0,
@@ -65,7 +64,8 @@ def sample_size(
         The share of cases in that study's population. Without it, the plan holds for the less favourable of
         a rare outcome (1%) and one as common as in the sample.
     method : str
-        A method of `select`, or "lasso" for the paper's calculation.
+        A method of `select`, by default its own default; or "lasso" for the paper's calculation. Theory
+        covers these two, "knockoff" and "knockoff-lsm". The others are simulated.
     correlation, pilot : optional
         ρ, for a correlation of ρ^|i−j| between columns i and j; or rows of X from an earlier study.
     rng : int or Generator
@@ -99,7 +99,7 @@ def sample_size(
     level = 0.1 if fdr is None else checks.number("fdr", fdr, 0, 0.9, "(]")
     outline = Outline(features, signals, rows, strength, level, shape.signal, share, populations[0])
     goal = None if power is None else (unknown, checks.number("power", power, 0, 1))
-    predict = PREDICTED.get(method, PREDICTED[DEFAULT_METHOD])
+    predict = PREDICTED.get(method, PREDICTED["auto"])  # a simulation starts from it
 
     @cache
     def theory(each: Outline) -> float:
@@ -200,7 +200,7 @@ def _simulated(
     from ..selection.select import METHODS  # loads the compiler, which a plan from theory must not wait for
     from .simulated import calibrate, correlation_root, simulate
 
-    checks.choice("method", method, METHODS)
+    checks.choice("method", method, ["auto", *METHODS])
     root = correlation_root(outline.features, correlation, pilot)
     return calibrate(
         outline, goal, theory, partial(simulate, method=method, root=root, rng=generator(rng, "plan"))
@@ -214,6 +214,8 @@ def _advice(failure: OutOfReach, unknown: str, method: str, goal: float | None) 
         "kappa2": f"with {best.n:,.0f} samples, however large the effects: the most is",
         "fdr": f"at any level: even {best.fdr:.2g} gives",
     }[unknown]
+    if failure.simulated:
+        what = f"in simulation: {best.n:,.0f} samples, kappa2 {best.kappa2:.3g} and level {best.fdr:.2g} give"
     remedy = "Aim for less power" + (
         "." if unknown == "n" else ", or leave out n to find the sample that it takes."
     )

@@ -70,6 +70,7 @@ def calibrate(
     efficiency = 1.0
     pooled: list[float] = []
     worths: list[float] = []
+    last = None  # how far the search got
 
     def adjusted(each: Outline) -> float:
         return theory(each.at("n", each.n * efficiency))
@@ -79,15 +80,17 @@ def calibrate(
             if goal:
                 outline = reach(outline, *goal, adjusted)
             if outline.n * outline.features > MOST_ENTRIES:
+                if last is not None:
+                    raise last
                 raise NoSolutionError(
-                    f"This study needs {outline.n:,.0f} rows or so, or no number of rows is enough. Plans "
-                    f"are simulated only up to {MOST_ENTRIES / outline.features:,.0f} rows of "
-                    f"{outline.features:,} features. Aim for a lower power."
+                    f"This study has about {outline.n:,.0f} rows, but with {outline.features:,} features a "
+                    f"plan is simulated only up to {MOST_ENTRIES / outline.features:,.0f}."
                 )
             found = []
             for _ in range(_BATCH):
                 found.append(trial(outline))
                 progress.update()
+            last = OutOfReach(outline, float(np.mean(found)), simulated=True)
             if goal:
                 worth = _worth(outline, float(np.mean(found)), efficiency, theory)
                 if not pooled and abs(np.mean(found) - goal[1]) > 0.05 + _error(found):
@@ -102,7 +105,7 @@ def calibrate(
         power = float(np.mean(pooled))
         return Simulated(outline, power, _error(pooled), _worth(outline, power, 1, theory, reach_by=100))
     if not pooled or abs(np.mean(pooled) - goal[1]) > 0.05:
-        raise OutOfReach(outline, float(np.mean(pooled or found)))
+        raise OutOfReach(outline, float(np.mean(pooled or found)), simulated=True)
     outline = reach(outline, *goal, adjusted)
     return Simulated(outline, goal[1], _error(pooled), efficiency)
 

@@ -10,6 +10,8 @@
     { name: "kappa2", label: "Signal strength, κ²", values: EXPLORER.grid.kappa2, start: 4 },
     { name: "signal", label: "Sizes of the effects", values: EXPLORER.grid.signal, start: "two-point" },
     { name: "fdr", label: "Level, q", values: EXPLORER.levels, start: 0.1 },
+    { name: "features", label: "Predictors, p", values: [200, 500, 1000, 2000, 5000, 10000], start: 1000 },
+    { name: "power", label: "Power wanted", values: EXPLORER.powers, start: 0.8 },
   ];
   form.innerHTML = sliders
     .map(
@@ -52,6 +54,22 @@
       document.getElementById(`${method}-power`).textContent = percent(power);
     }
     root.querySelector("svg").innerHTML = marks;
+    describeStudy(Object.fromEntries(sliders.map(({ name, values }) => [name, values[stop(name)]])));
+  }
+
+  function describeStudy({ delta, sparsity, kappa2, signal, fdr, features, power }) {
+    const count = (value) => Number(value.toPrecision(3)).toLocaleString("en");
+    const signals = Math.round(sparsity * features);
+    const needed = EXPLORER.needed[position(EXPLORER.grid) % EXPLORER.needed.length][stop("fdr")][stop("power")];
+    const tooFew = signals * power * fdr < 1;
+    let answer = `need about <output>${count(needed * features)}</output> samples.`;
+    if (needed === null) answer = "need more than 100 samples per predictor.";
+    if (tooFew) answer = `would have to make under ${Math.ceil(1 / fdr)} discoveries, which at this level they cannot.`;
+    document.getElementById("sample-size").innerHTML = `This study has ${count(delta * features)} samples and
+      ${count(signals)} signals. To find ${percent(power)} of them, knockoffs ${answer}`;
+    document.getElementById("command").textContent =
+      `logitfdr plan --features ${features} --signals ${signals} --kappa2 ${kappa2} --signal ${signal} ` +
+      `--fdr ${fdr} --power ${power}`;
   }
 
   form.addEventListener("input", draw);

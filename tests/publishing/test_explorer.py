@@ -18,3 +18,12 @@ def test_the_explorers_powers_are_the_librarys(monkeypatch):
             expected = lf.power(lf.Model(*settings), level, method)
             assert entry[method]["power"][at] == pytest.approx(expected, abs=0.005)
             assert np.isfinite([entry[method][key] for key in ("tpp", "fdp", "level")]).all()
+
+    checked = 0
+    for needed, design in zip(values["needed"], itertools.product(*list(corners.values())[1:]), strict=True):
+        for (at, level), (column, power) in zip(levels, enumerate(explorer.POWERS), strict=False):
+            delta = needed[at][column]
+            reached = lf.power(lf.Model(delta or 100, *design), level)
+            assert reached == pytest.approx(power, abs=0.015) if delta else reached < power
+            checked += bool(delta)
+    assert checked >= 25

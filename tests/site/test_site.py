@@ -99,6 +99,9 @@ def test_a_slider_changes_the_explorers_numbers_to_the_librarys(page, site):
             shown.append(float(page.inner_text(f"#{method}-power").rstrip("%")) / 100)
             assert shown[-1] == pytest.approx(lf.power(model, values[3], method), abs=0.011)
     assert len(set(shown)) >= 4
+    samples = float(page.inner_text("#sample-size output").replace(",", ""))
+    planned = lf.Model(samples / 1000, *values[1:3], "two-point")
+    assert lf.power(planned, values[3]) == pytest.approx(0.8, abs=0.015)
 
 
 def test_repository_links_are_absent_until_the_address_is_set(site):

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from logitfdr.tables import cells
-from logitfdr.tables.dataset import read_table
+from logitfdr.tables.dataset import read_predictors, read_table
 
 RANDOM, ROWS = np.random.default_rng(0), 60
 CLEAN = pd.DataFrame(
@@ -23,7 +23,6 @@ CLEAN = pd.DataFrame(
         "ill": RANDOM.choice(["yes", "no"], ROWS),
     }
 )
-X = np.column_stack([CLEAN.iloc[:, 1:5], CLEAN.site == "South", CLEAN.site == "West"]).astype(float)
 Y = (CLEAN.ill == "yes").to_numpy()
 
 
@@ -42,7 +41,9 @@ def read(tmp_path):
 
 
 def assert_clean(table):
-    np.testing.assert_array_equal(table.X, X)
+    np.testing.assert_array_equal(table.X.iloc[:, :4], CLEAN.iloc[:, 1:5])
+    (site,) = table.X.columns[4:]
+    assert list(table.X[site].str.title()) == list(CLEAN.site)
     np.testing.assert_array_equal(table.y, Y)
 
 
@@ -74,7 +75,7 @@ def test_any_way_of_saving_gives_the_clean_data(
     path.write_bytes((title + "".join(lines) + foot).replace("\n", end).encode(encoding))
     table = read_table(path, target)
     assert_clean(table)
-    assert table.variables == ["age", "Größe, cm", "change", "cells", "site", "site"]
+    assert list(table.X) == list(CLEAN)[1:6]
 
 
 SAME = {
@@ -118,7 +119,7 @@ def test_spreadsheets_and_parquet(tmp_path):
 
 def test_names_in_another_script_with_their_encoding(read):
     table = read(csv(CLEAN.rename(columns={"Größe, cm": "рост"})).encode("cp1251"), encoding="cp1251")
-    assert table.variables[1] == "рост"
+    assert table.X.columns[1] == "рост"
 
 
 @pytest.mark.parametrize("pair", ["M B", "Yes no", "TRUE false", "2 1", "+1 -1", "1. 0.", "case control"])
@@ -171,28 +172,32 @@ def test_a_table_past_the_limit_is_refused(read, monkeypatch):
         read(CLEAN)
 
 
-def test_duplicates_and_leaks_are_reported(read):
-    table = read(CLEAN.assign(months=12 * CLEAN.age, place=CLEAN.site + "ern", treated=np.where(Y, "a", "b")))
+def test_a_column_that_gives_the_label_away_is_pointed_out(read):
+    table = read(CLEAN.assign(treated=np.where(Y, "a", "b"), dose=Y * np.arange(1, 61)))
     assert_clean(table)
-    assert table.copies == {"age": ["months"], "site": ["place"]}
-    assert re.search("gives the label away.*treated", repr(table))
+    assert re.search("gives the label away.*treated.*\n.*gives the label away.*dose", repr(table))
+
+
+def test_with_two_cases_a_separating_column_may_be_chance(read):
+    assert "change" in read(CLEAN.assign(ill=CLEAN.change.rank() > 58)).X
 
 
 def test_covariates_codes_and_exclusions(read):
     table = read(
         CLEAN.assign(batch=np.arange(ROWS) % 3), adjust="AGE,batch", exclude=[3], categorical="batch"
     )
-    assert list(table.covariates) == ["age", "batch: 1 vs 0", "batch: 2 vs 0"]
-    assert table.variables == ["change", "cells", "site", "site"]
+    assert list(table.covariates) == ["age", "batch"]
+    assert list(table.covariates.batch.cat.categories) == ["0", "1", "2"]
+    assert list(table.X) == ["change", "cells", "site"]
 
 
-def test_gaps_are_filled_from_related_columns_and_never_from_the_outcome(read):
-    frame = CLEAN.assign(twin=CLEAN.change + RANDOM.normal(0, 0.05, ROWS)).astype({"twin": object})
-    frame.loc[:3, "twin"] = ["", "NA", "n/a", "?"]
+def test_gaps_and_rows_without_an_outcome(read, tmp_path):
+    frame = CLEAN.astype({"change": object})
+    frame.loc[:3, "change"] = ["", "NA", "n/a", "?"]
     frame.loc[59, "ill"] = ""
     table = read(frame)
-    np.testing.assert_allclose(table.X.twin[:4], CLEAN.change[:4], atol=0.15)
-    assert "4, in twin (4)" in repr(table)
+    np.testing.assert_array_equal(table.X.change, [np.nan] * 4 + list(CLEAN.change[4:59]))
     assert "no outcome: 1." in repr(table)
-    frame.loc[:58, "ill"] = RANDOM.permutation(frame.ill[:59].to_numpy())
-    pd.testing.assert_frame_equal(read(frame).X, table.X)
+    pilot, remarks = read_predictors(tmp_path / "t.csv", exclude="age")
+    assert list(pilot.dropna(axis=1)) == ["Größe, cm", "change", "cells"]
+    assert "site, ill" in remarks[-2]

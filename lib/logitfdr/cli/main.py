@@ -36,7 +36,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments.run(arguments)
     except ModuleNotFoundError as error:
-        extra = next((extra for extra, modules in EXTRAS.items() if error.name in modules), None)
+        extra = next(
+            (extra for extra, modules in EXTRAS.items() if str(error.name).split(".")[0] in modules), None
+        )
         if extra is None:
             raise
         return _refuse(f"This needs the `{extra}` extra. In a clone of logitfdr: pip install '.[{extra}]'")

@@ -1,5 +1,6 @@
 """A file's cells as text, from CSV and its relatives, a spreadsheet or Parquet."""
 
+import codecs
 import csv
 import re
 from collections import Counter
@@ -16,7 +17,7 @@ from numpy.typing import NDArray
 
 from .numbers import is_number
 
-MOST_BYTES, MOST_CELLS, MOST_COLUMNS = 2 * 10**9, 10**8, 100_000
+MOST_BYTES, MOST_CELLS, MOST_COLUMNS = 2 * 10**9, 5 * 10**7, 100_000
 ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # for text with no byte-order mark
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 
@@ -47,7 +48,10 @@ def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None
 
 
 def _text(path: Path, encoding: str | None) -> Cells:
-    chosen = [encoding] if encoding else []
+    try:
+        chosen = [codecs.lookup(encoding).name] if encoding else []
+    except LookupError as error:
+        raise ValueError(f"There is no encoding {encoding!r}: try one such as cp1251 or gbk.") from error
     decoded = UnicodeDammit(path.read_bytes(), chosen, user_encodings=ENCODINGS)
     text, used = decoded.unicode_markup or "", decoded.original_encoding
     del decoded
@@ -93,7 +97,10 @@ def _spreadsheet(path: Path, sheet: str | None) -> Cells:
             workbook = CalamineWorkbook.from_filelike(file)
         if sheet and sheet not in workbook.sheet_names:
             raise ValueError(f"There is no sheet {sheet!r}. There are: {', '.join(workbook.sheet_names)}.")
-        sheets = [workbook.get_sheet_by_name(name) for name in ([sheet] if sheet else workbook.sheet_names)]
+        sheets = [
+            workbook.get_sheet_by_name(name, load_merged_cells=False)
+            for name in ([sheet] if sheet else workbook.sheet_names)
+        ]
     except CalamineError as error:
         raise ValueError(f"{path.name} cannot be read as a spreadsheet: {error}.") from error
     largest = max(sheets, key=lambda one: one.height * one.width)

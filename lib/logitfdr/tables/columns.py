@@ -60,8 +60,8 @@ def numbers(sheet: Sheet, name: str) -> Floats | None:
     if len(strays):
         others = f" (and {len(strays) - 1} more such cells)" if len(strays) > 1 else ""
         raise ValueError(
-            f"Line {sheet.lines[strays[0]]}, column {name!r}, holds {cells[strays[0]].as_py()!r} among finite "
-            f"numbers{others}. Correct or empty the cell, or exclude the column or make it categorical."
+            f"Line {sheet.lines[strays[0]]}, column {name!r}, holds {cells[strays[0]].as_py()!r} among "
+            f"finite numbers{others}. Correct or empty the cell, exclude the column, or make it categorical."
         )
     commas = [] if sheet.mark else cells.filter(pc.match_substring(cells, ",")).to_pylist()
     if commas and not decimal_mark(commas):

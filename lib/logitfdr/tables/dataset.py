@@ -1,4 +1,4 @@
-"""From a file to the arrays that `select` takes, with an account of everything that was done."""
+"""From a file to the data that `select` takes, with an account of everything that was done."""
 
 from __future__ import annotations
 
@@ -9,18 +9,20 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
+import pyarrow as pa
 
 from .. import checks
 from ..checks import Floats
 from . import columns
 from .cells import read_cells
-from .filling import fill
 from .layout import Sheet, lay_out
+
+if TYPE_CHECKING:
+    from ..selection.result import Selection
 
 Names = str | Sequence[str | int]
 Variable: TypeAlias = Floats | pd.Categorical
@@ -33,24 +35,18 @@ class Table:
     Attributes
     ----------
     X, covariates
-        Data frames with nothing missing. Categories get a column for each level but the commonest.
+        Data frames of numbers and categories. Missing values are left for `select` to fill.
     y
         1 for the class `positive` and 0 for `negative`.
-    variables
-        For each column of X, the file's column that it comes from.
-    copies
-        For a variable, the columns that duplicate it, which are left out of X.
     remarks
-        Sentences that say what was read, set aside and filled.
+        Sentences that say what was read and set aside.
     checksum
         The file's SHA-256.
     """
 
     X: pd.DataFrame
     y: Floats
-    covariates: pd.DataFrame
-    variables: list[str]
-    copies: dict[str, list[str]]
+    covariates: pd.DataFrame | None
     positive: str
     negative: str
     remarks: list[str]
@@ -58,6 +54,12 @@ class Table:
 
     def __repr__(self) -> str:
         return "\n".join(self.remarks)
+
+    def select(self, fdr: float = 0.1, method: str = "auto", **options: Any) -> Selection:
+        """Call `select` on these data."""
+        from ..selection.select import select
+
+        return select(self.X, self.y, fdr, method, self.covariates, **options)
 
 
 def read_table(
@@ -99,7 +101,7 @@ def read_table(
     if (target is None) == (labels is None):
         raise ValueError("Give the outcome either as a target column or as a file of labels.")
     path = Path(path).expanduser()
-    data, form = _read_sheet(path, str(target or ""), sheet, encoding, decimal)
+    data, remarks = _read_sheet(path, str(target or ""), sheet, encoding, decimal)
     source = data if labels is None else _read_labels(Path(labels).expanduser(), len(data.lines), encoding)
     outcome = data.find(target, "target") if target is not None else list(source.columns)[-1]
     y, case, control = columns.outcome(source, outcome, positive and str(positive))
@@ -107,10 +109,6 @@ def read_table(
     if source is data and outcome in adjusted:
         raise ValueError(f"The outcome {outcome!r} cannot be adjusted for.")
     excluded += [outcome] if source is data else []
-    remarks = [
-        f"Read {path.name} as {form}, {'with' if data.has_header else 'without'} a header.",
-        *data.remarks,
-    ]
     if not (known := ~np.isnan(y)).all():
         remarks.append(f"Rows set aside for having no outcome: {np.sum(~known):,}.")
         kept = {name: cells.filter(known) for name, cells in data.columns.items()}
@@ -118,36 +116,62 @@ def read_table(
 
     names = dict.fromkeys([*adjusted, *(name for name in data.columns if name not in excluded)])
     variables = _usable(data, list(names), adjusted, _find_all(data, categorical, "categorical"), remarks)
-    del data, source
-    copies = _merge_copies(variables, adjusted, remarks)
+    del data, source  # the text takes far more memory than the numbers
+    pa.default_memory_pool().release_unused()
     _point_out_leaks(variables, adjusted, y, remarks)
-    frame, origins = _encode(variables, len(y), remarks)
-    fixed = np.isin(origins, adjusted)
-    if fixed.all():
-        raise ValueError(" ".join(["No column is left to select from.", *remarks[1:]]))
-    predictors = [name for name in origins if name not in adjusted]
+    covariates = pd.DataFrame({name: variables.pop(name) for name in adjusted if name in variables})
+    X = _frame(variables, remarks)
     remarks.append(
-        f"Using {len(y):,} rows and {len(set(predictors)):,} variables. The positive class is {case} "
+        f"Using {len(y):,} rows and {X.shape[1]:,} variables. The positive class is {case} "
         f"({y.sum():,.0f} rows), against {control} ({len(y) - y.sum():,.0f})."
     )
+    if not covariates.empty:
+        remarks.append(f"Adjusted for {', '.join(covariates)}.")
     with path.open("rb") as file:
         checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return Table(
-        frame.loc[:, ~fixed], y, frame.loc[:, fixed], predictors, copies, case, control, remarks, checksum
-    )
+    return Table(X, y, None if covariates.empty else covariates, case, control, remarks, checksum)
+
+
+def read_predictors(path: str | os.PathLike[str], exclude: Names = ()) -> tuple[pd.DataFrame, list[str]]:
+    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside."""
+    from ..selection.variables import fill
+
+    data, remarks = _read_sheet(Path(path).expanduser())
+    excluded = _find_all(data, exclude, "exclude")
+    variables = _usable(data, [name for name in data.columns if name not in excluded], [], [], remarks)
+    if words := [name for name, values in variables.items() if isinstance(values, pd.Categorical)]:
+        remarks.append(f"Set aside as categories or an outcome: {', '.join(words)}.")
+    X = _frame({name: values for name, values in variables.items() if name not in words}, remarks)
+    if gaps := int(X.isna().to_numpy().sum()):
+        remarks.append(f"Missing values filled from the other columns: {gaps:,}.")
+    return pd.DataFrame(fill(X.to_numpy()), columns=X.columns), remarks
+
+
+def _frame(variables: dict[str, Variable], remarks: list[str]) -> pd.DataFrame:
+    if not variables:
+        raise ValueError(" ".join(["No column is left to select from.", *remarks[1:]]))
+    return pd.DataFrame(variables)
 
 
 def _read_sheet(
-    path: Path, target: str, sheet: str | None, encoding: str | None, decimal: str | None
-) -> tuple[Sheet, str]:
+    path: Path,
+    target: str = "",
+    sheet: str | None = None,
+    encoding: str | None = None,
+    decimal: str | None = None,
+) -> tuple[Sheet, list[str]]:
     cells = read_cells(path, sheet, encoding)
     data = lay_out(cells, target)
     if decimal:
         data = data._replace(mark=checks.choice("decimal", decimal, (".", ",")))
-    return data, cells.form + (" and decimal commas" if data.mark == "," else "")
+    commas = ", with decimal commas" if data.mark == "," else ""
+    header = "a header" if data.has_header else "no header"
+    return data, [f"Read {path.name} as {cells.form}{commas}. It has {header}.", *data.remarks]
 
 
 def _read_labels(path: Path, rows: int, encoding: str | None) -> Sheet:
+    if not path.is_file():
+        raise ValueError(f"There is no file of labels at {path}.")
     labels = lay_out(read_cells(path, encoding=encoding))
     if len(labels.columns) > 1:
         raise ValueError(f"The labels in {path.name} must be one column, not {len(labels.columns)}.")
@@ -182,26 +206,6 @@ def _usable(
     return variables
 
 
-def _merge_copies(
-    variables: dict[str, Variable], adjusted: list[str], remarks: list[str]
-) -> dict[str, list[str]]:
-    """Keep the first of columns that are the same but for their unit, or for the names of their levels."""
-    sets = defaultdict(list)
-    for name, values in variables.items():
-        if isinstance(values, pd.Categorical):
-            pattern = pd.factorize(values)[0]
-        else:
-            pattern = ((values - np.nanmean(values)) / np.nanstd(values)).round(8) + 0.0
-        sets[hashlib.sha256(pattern.tobytes()).digest()].append(name)
-    copies = {first: rest for first, *rest in sets.values() if rest}
-    for name in (name for rest in copies.values() for name in rest):
-        del variables[name]
-    if copies:
-        together = [" = ".join([first, *rest]) for first, rest in copies.items()]
-        remarks.append(f"Duplicates, analysed as one and reported together: {'; '.join(together)}.")
-    return {first: rest for first, rest in copies.items() if first not in adjusted}
-
-
 def _point_out_leaks(
     variables: dict[str, Variable], adjusted: list[str], y: Floats, remarks: list[str]
 ) -> None:
@@ -217,7 +221,7 @@ def _point_out_leaks(
         orders = math.lgamma(cases + controls + 1) - math.lgamma(cases + 1) - math.lgamma(controls + 1)
         if orders < tried + freedom:  # with so few rows of a class, chance could do it
             continue
-        area = (rankdata(scores[seen])[y[seen] == 1].mean() - (cases + 1) / 2) / controls
+        area = (pd.Series(scores[seen]).rank().to_numpy()[y[seen] == 1].mean() - (cases + 1) / 2) / controls
         if abs(area - 0.5) > 0.5 - 1e-12 and name not in adjusted:
             remarks.append(
                 f"Set aside because it gives the label away, separating the classes perfectly: {name}."
@@ -227,24 +231,3 @@ def _point_out_leaks(
             remarks.append(
                 f"{name} alone all but separates the classes. Exclude it if it gives the label away."
             )
-
-
-def _encode(variables: dict[str, Variable], rows: int, remarks: list[str]) -> tuple[pd.DataFrame, list[str]]:
-    """Numbers with nothing missing, and the variable that each column comes from."""
-    gaps = {name: count for name, values in variables.items() if (count := int(pd.isna(values).sum()))}
-    if gaps:
-        counts = ", ".join(f"{name} ({count:,})" for name, count in gaps.items())
-        remarks.append(
-            f"Missing values filled from the other predictors: {sum(gaps.values()):,}, in {counts}."
-        )
-    parts: list[tuple[str, str, Floats]] = []
-    for name, values in variables.items():
-        if isinstance(values, pd.Categorical):
-            for code, level in enumerate(values.categories[1:], 1):
-                indicator = np.where(values.codes < 0, np.nan, values.codes == code)
-                parts.append((name, f"{name}: {level} vs {values.categories[0]}", indicator))
-        else:
-            parts.append((name, name, values))
-    X = np.array([values for _, _, values in parts]).reshape(len(parts), rows).T
-    fill(X)
-    return pd.DataFrame(X, columns=[label for _, label, _ in parts], copy=False), [part[0] for part in parts]

@@ -153,7 +153,7 @@ def _aligned(names: list[str], line: int, body: list[pa.ChunkedArray], lines: ND
 
 
 def _unique(names: dict[int, str]) -> dict[int, str]:
-    tidy = {at: " ".join(name.split()) for at, name in names.items()}
+    tidy = {at: re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", name).strip() for at, name in names.items()}
     counts = Counter(tidy.values())
     return {
         at: f"column {at}" if not name else f"{name} (column {at})" if counts[name] > 1 else name

@@ -1,0 +1,2 @@
+quick: {fdr: 0.2, method: debiased}
+groups: {groups: true}

@@ -61,7 +61,7 @@ def debiased_lasso(
         lam = tune_lasso(columns, y, weights=weights).lam * weights.mean()
     fit = lasso_path(columns, y, checks.number("lam", lam) / weights.mean(), weights=weights)
     risk = expit(fit.intercept[0] + columns @ fit.coef[0])
-    directions = influence(X, fixed, risk) / _curvature_left(risk, np.count_nonzero(fit.coef) + 1)
+    directions = influence(X, fixed, risk) / _curvature_left(risk, int(np.count_nonzero(fit.coef)) + 1)
     return debias(fit.coef[0, : X.shape[1]], directions, y, risk)
 
 
@@ -110,5 +110,6 @@ def debias(coef: Floats, directions: Floats, y: Floats, risk: Floats) -> Debiase
     """
     residual, curvature = y - risk, risk * (1 - risk)
     spreads = np.stack([residual**2, curvature * (residual @ residual) / curvature.sum()])
-    se = np.sqrt((spreads @ directions**2).max(axis=0)) / len(y)
-    return DebiasedLasso(coef + residual @ directions / len(y), np.where(se > 0, se, np.inf))
+    se = np.sqrt((spreads.astype(directions.dtype) @ directions**2).max(axis=0), dtype=float) / len(y)
+    step = residual.astype(directions.dtype) @ directions / len(y)
+    return DebiasedLasso(coef + step, np.where(se > 0, se, np.inf))

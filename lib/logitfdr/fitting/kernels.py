@@ -5,6 +5,9 @@ columns, taken at earlier log odds. It is updated as columns enter and leave, an
 age. The kernels share one module because numba's cache does not notice changes in other files.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numba
 import numpy as np
 from numpy.typing import NDArray
@@ -12,14 +15,16 @@ from numpy.typing import NDArray
 from ..checks import Floats
 
 Indices = NDArray[np.int64]
-compiled = numba.njit(cache=True, fastmath=True, nogil=True, error_model="numpy")
+compiled: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(
+    cache=True, fastmath=True, nogil=True, error_model="numpy"
+)
 
 MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one
 
 
 @compiled
-def dot(a: Floats, b: Floats) -> float:
+def dot(a: Floats, b: Floats) -> np.floating:
     total = a.dtype.type(0)
     for i in range(len(a)):
         total += a[i] * b[i]

@@ -94,7 +94,8 @@ def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     the classes (Stiemke's lemma). So a short step from a well-conditioned Hessian proves existence.
     """
     gram_factor = _factor(design.T @ design, np.sqrt(len(y)), DEPENDENT)
-    factor, coef = gram_factor / 2, np.zeros(design.shape[1])
+    factor: Floats = gram_factor / 2
+    coef = np.zeros(design.shape[1])
     for _ in range(100):
         log_odds = _improve(design, y, coef, factor, steps=1 + len(coef) // 20)
         if ((2 * y - 1) * log_odds > 0).all():

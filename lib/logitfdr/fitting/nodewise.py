@@ -40,12 +40,12 @@ def _settle(gram: Floats, target: Floats, coef: Floats, score: Floats, level: fl
         explained, broken = np.float32(0), 0
         for k in range(len(coef)):
             explained += coef[k] * (target[k] + score[k])
-        penalty = np.float32(level * np.sqrt(max(1 - explained, _LEAST_SPREAD**2)))
+        penalty = np.float32(level * np.sqrt(max(1.0 - float(explained), _LEAST_SPREAD**2)))
         for k in range(len(coef)):
             broken += abs(score[k]) > (1 + TOLERANCE) * penalty
             broken += score[k] * coef[k] < (1 - TOLERANCE) * penalty * abs(coef[k])
         if not broken:
-            return penalty
+            return float(penalty)
         _sweep(gram, coef, score, penalty, order, sweep)
     return -1.0
 

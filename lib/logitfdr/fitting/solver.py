@@ -128,12 +128,13 @@ class Solver:
         tail = np.exp(-np.minimum(np.abs(self.log_odds), 25))
         self.curvature = (np.abs(self.signs) * tail / (1 + tail) ** 2).astype(self.precision)
         self.rounding = _ROUNDING * math.sqrt(self.curvature.sum()) / self.problem.least_slack
-        weighted = Z[support].astype(self.precision, copy=False)
+        weighted: Floats = Z[support].astype(self.precision, copy=False)
         weighted *= np.sqrt(self.curvature)
         hessian = weighted @ weighted.T
         self.size = size = len(support)
         room = min(len(weights), max(size + size // 2, 2 * self.full) + 64) | 1
-        self.R, self.active = np.zeros((room, room), self.precision), np.zeros(room, np.int64)
+        self.R: Floats = np.zeros((room, room), self.precision)
+        self.active = np.zeros(room, np.int64)
         self.active[:size] = support
         self.ridge = (
             2e-6 if self.precision is np.float32 else 1e-12

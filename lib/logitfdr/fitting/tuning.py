@@ -110,11 +110,12 @@ def tune_lasso(
     partial = [Solver(problem, mask) for mask in masks]
 
     order = np.argsort(-grid)
-    fits, losses, best = [], [], np.zeros(0)
+    fits, losses = [], []
+    best: Floats = np.zeros(0)
     for lam in grid[order].tolist():
         solver.advance(lam)
         if method == "kfold":
-            predictions = np.empty(len(problem.y))
+            predictions: Floats = np.empty(len(problem.y))
             for mask, fold in zip(masks, partial, strict=True):
                 fold.advance(lam, tolerance=1e-3)
                 predictions[mask] = fold.log_odds[mask]

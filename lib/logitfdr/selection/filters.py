@@ -60,7 +60,7 @@ class Filter:
                 f"{error} The method 'knockoff' with statistic='lcd' does not need it."
             ) from None
         if self.statistic != "lsm":
-            return np.bincount(self.group, W)
+            return np.bincount(self.group, W).astype(float)
         order = np.argsort(-np.abs(W))  # a group enters with its first member
         return W[order][np.unique(self.group[order], return_index=True)[1]]
 

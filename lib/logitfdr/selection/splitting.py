@@ -67,7 +67,7 @@ class Halves:
     @cached_property
     def _shared_directions(self) -> Floats:
         risk = expit(self._tuned.intercept + self.columns @ self._tuned.coef)
-        return np.ascontiguousarray(debiasing.influence(self.data.X, self.data.covariates, risk))
+        return np.ascontiguousarray(debiasing.influence(self.data.X, self.data.covariates, risk), np.float32)
 
     def _debiased(self, rows: Mask) -> Floats:
         X, y, covariates, _ = self.data

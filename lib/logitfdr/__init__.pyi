@@ -13,15 +13,16 @@ from .model import Model as Model
 from .model import Signal as Signal
 from .planning.estimate import estimate_model as estimate_model
 from .planning.path_fdp import estimate_fdp as estimate_fdp
+from .selection.estimator import FDRSelector as FDRSelector
 from .selection.familywise import familywise_threshold as familywise_threshold
 from .selection.gaussian_mirror import linear_gaussian_mirror as linear_gaussian_mirror
 from .selection.knockoffs import independent_knockoffs as independent_knockoffs
 from .selection.knockoffs import lcd as lcd
 from .selection.knockoffs import lsm as lsm
 from .selection.mirrors import mirror_statistic as mirror_statistic
+from .selection.result import Selection as Selection
 from .selection.sampler import GaussianKnockoffs as GaussianKnockoffs
 from .selection.sampler import estimate_covariance as estimate_covariance
-from .selection.select import Selection as Selection
 from .selection.select import select as select
 from .selection.thresholds import threshold as threshold
 from .tables.dataset import read_table as read_table

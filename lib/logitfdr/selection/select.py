@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import inspect
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..checks import Floats, Mask
-from ..results import Result, axes
 from ..seeds import Seed
 from . import filters, gaussian_mirror, likelihood, splitting
-from .evidence import Data, Evidence
+from .debiased import debiased
+from .design import Design
+from .evidence import Evidence
+from .posterior import Posterior, posterior
+from .result import Effects, Selection
 
-if TYPE_CHECKING:
-    import pandas as pd
-    from matplotlib.axes import Axes
-
-METHODS: dict[str, Callable[..., Evidence]] = {
+METHODS: dict[str, Callable[..., Evidence | Posterior]] = {
+    "posterior": posterior,
+    "debiased": debiased,
     "knockoff": filters.knockoff,
     "knockoff-lsm": filters.knockoff_lsm,
     "knockoff-derandomized": filters.knockoff_derandomized,
@@ -35,99 +35,117 @@ METHODS: dict[str, Callable[..., Evidence]] = {
     "bhq": likelihood.bhq,
     "abhq": likelihood.abhq,
 }
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Selection(Result):
-    """The variables selected, with the evidence.
-
-    Attributes
-    ----------
-    selected
-        A mask over X's columns: `statistic >= threshold`. A constant column has statistic 0.
-    levels
-        The least level at which each column is selected (1 for none), or NaN if the method defines none.
-    detail
-        What was computed, in words.
-    names
-        A DataFrame's column names, or positions from 0.
-    """
-
-    method: str
-    fdr: float
-    selected: Mask
-    statistic: Floats
-    threshold: float
-    levels: Floats = field(repr=False)
-    detail: str = field(repr=False)
-    names: list[Any] = field(repr=False)
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each column, the strongest first."""
-        import pandas as pd
-
-        columns = {"selected": self.selected, "statistic": self.statistic, "level": self.levels}
-        return pd.DataFrame(columns, index=self.names).sort_values(
-            "statistic", ascending=False, kind="stable"
-        )
-
-    def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each column's statistic, and the threshold."""
-        ax = axes(ax)
-        for mask, label in ((self.selected, "selected"), (~self.selected, "not selected")):
-            ax.scatter(np.flatnonzero(mask), self.statistic[mask], s=12, label=label)
-        if np.isfinite(self.threshold):
-            ax.axhline(self.threshold, color="grey", linestyle=":")
-        ax.set(xlabel="column", ylabel="statistic")
-        ax.legend()
-        return ax
+AUTO = "posterior"
+# What a method's FDR rests on, besides independent rows, by the start of its name.
+ASSUMES = {
+    "posterior": "the log odds are linear in a few of the columns. The FDR is an average over which columns "
+    "those are: a column that nearly equals a sum of several signals can be taken for them",
+    "knockoff": "the columns are jointly Gaussian, with the covariance used. Nothing is assumed of the "
+    "outcome",
+    "bhq": "the log odds are linear in the columns, and the rows far outnumber the columns",
+    "abhq": "the log odds are linear in the columns, which are roughly Gaussian",
+    "": "the log odds are linear in the columns, and the sample is large enough for Gaussian estimates",
+}
 
 
 def select(
     X: ArrayLike,
     y: ArrayLike,
     fdr: float = 0.1,
-    method: str = "knockoff",
-    covariates: ArrayLike | None = None,
+    method: str = "auto",
+    covariates: Any = None,
+    groups: Any = None,
     *,
     rng: Seed = None,
     **options: Any,
 ) -> Selection:
     """Select the columns of X that bear on y given the others, at a false discovery rate.
 
-    Columns are standardised, and every fit has an intercept.
+    Columns are standardised, and every fit has an intercept. Missing values are filled from the other
+    columns, constant columns are set aside, and copies of a column count as one discovery.
 
     Parameters
     ----------
     X : array or DataFrame of shape (n, p)
-    y : array of n labels with two values
+        At most 50 million cells. A DataFrame's column of text or categories is one variable.
+    y : array of n labels
+        Two values, of which the one that sorts last (1, True) is the case.
     fdr : float
-        The level: the expected share of the selections that may be false.
+        The level: the expected share of the discoveries that may be false.
     method : str
-        A key of `METHODS`.
-    covariates : array, optional
-        Columns that are always in the model and never selected.
+        "auto", which runs "posterior", or a key of `METHODS`.
+    covariates : array, DataFrame or list of X's column names, optional
+        Always in the model, unpenalised, and never selected.
+    groups : "auto", a label for each column, or a dict from labels to lists of columns, optional
+        Select whole groups, with the FDR over groups. "auto" clusters correlated columns, without y.
     rng : int or Generator, optional
-        Seeds knockoffs and splits.
+        Seeds chains, knockoffs and splits. Without it "posterior" uses a fixed seed, the others a fresh one.
     **options
         The method's own, such as `splits`, `mirror`, `by` or `covariance`.
 
     Examples
     --------
     >>> from logitfdr import Model
-    >>> X, y, coef = Model(delta=20, sparsity=0.2, kappa2=9, signal="two-point").draw(100, rng=0)
-    >>> bool(select(X, y, method="ds", rng=0).selected[coef != 0].all())
-    True
+    >>> X, y, coef = Model(delta=5, sparsity=0.04, kappa2=9, signal="two-point").draw(100, rng=0)
+    >>> found = select(X, y)
+    >>> found.method, bool(found.selected[coef != 0].all())
+    ('posterior', True)
     """
     fdr = checks.number("fdr", fdr, 0, 1)
-    function = METHODS[checks.choice("method", method, METHODS)]
-    known = list(inspect.signature(function).parameters)[3:]
+    method = AUTO if checks.choice("method", method, ["auto", *METHODS]) == "auto" else method
+    known = list(inspect.signature(METHODS[method]).parameters)[3:]
     if unknown := [name for name in options if name not in known]:
-        raise ValueError(f"The method {method} has no option {unknown[0]}. It has: {', '.join(known)}.")
-    data = Data.checked(X, y, covariates)
-    evidence, kept = function(data, fdr, rng, **options), np.isfinite(data.scales)
-    statistic, levels = np.zeros(len(kept)), np.ones(len(kept))
-    statistic[kept], levels[kept] = evidence.statistic, np.nan if evidence.levels is None else evidence.levels
-    names = list(getattr(X, "columns", range(len(kept))))
-    selected = kept & (statistic >= evidence.threshold)
-    return Selection(method, fdr, selected, statistic, evidence.threshold, levels, evidence.detail, names)
+        others = ", ".join(name for name in known if name != "groups") or "none"
+        raise ValueError(f"The method {method} has no option {unknown[0]}. It has: {others}.")
+    if hasattr(X, "iloc"):
+        _check_rows(X, y=y, covariates=covariates)
+    design = Design(X, y, covariates, groups, every_category=method == "posterior")
+    if design.group.max() + 1 < len(design.group):
+        if "groups" not in known:
+            raise ValueError(
+                f"The method {method} cannot select groups, or a variable with more than two categories. "
+                "The methods 'auto', 'debiased' and 'knockoff' can."
+            )
+        options["groups"] = design.group
+
+    found = METHODS[method](design.data, fdr, rng, **options)
+    statistic = design.spread(found.statistic, np.nan)
+    levels = np.full(len(found.statistic), np.nan) if found.levels is None else found.levels
+    assumes = next(words for start, words in ASSUMES.items() if method.startswith(start))
+    return Selection(
+        method=method,
+        fdr=fdr,
+        selected=statistic >= found.threshold,
+        statistic=np.where(np.isnan(statistic), 0, statistic),
+        threshold=found.threshold,
+        levels=design.spread(levels, 1),
+        detail=found.detail,
+        assumes=f"The rows are independent, and {assumes}.",
+        names=design.names,
+        groups=design.labels,
+        rows=len(design.data.y),
+        cases=int(design.data.y.sum()),
+        filled=design.filled,
+        notes=design.notes,
+        estimate=_effects(design, found) if isinstance(found, Posterior) else partial(_effects, design),
+    )
+
+
+def _check_rows(X: Any, **others: Any) -> None:
+    """Rows are matched by position, which is surely a slip if pandas has the same ones in another order."""
+    for name, other in others.items():
+        shuffled = hasattr(other, "iloc") and len(other) == len(X) and not other.index.equals(X.index)
+        if shuffled and other.index.isin(X.index).all():
+            raise ValueError(f"X and {name} have their rows in different orders: use {name}.loc[X.index].")
+
+
+def _effects(design: Design, found: Posterior | None = None) -> Effects:
+    """Each variable's effect, or that of its clearest category."""
+    if found is None:
+        found = posterior(design.data, 0.1, None, groups=design.group)
+    shown = design.strongest(np.abs(found.coef) / found.se)
+    source, units = design.source[shown], design.units[shown]
+    coef, se = np.append(found.coef, np.nan)[source] / units, np.append(found.se, np.nan)[source] / abs(units)
+    first = np.unique(design.group, return_index=True)[1]
+    missed = found.statistic[first] @ (found.statistic[first] < found.threshold)
+    return Effects(coef, se, [design.variables.contrasts[column] for column in shown], float(missed))

@@ -1,0 +1,163 @@
+"""A selection, with its ranked table and an account of what it may have missed."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from scipy.special import ndtri
+
+from ..checks import Floats, Mask
+from ..results import Result, axes
+from .variables import PER_SD, Indices
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from matplotlib.axes import Axes
+
+
+class Effects(NamedTuple):
+    """Each variable's adjusted log odds ratio, its standard error, and what it compares.
+
+    `missed` is the posterior's expected number of signals among the variables that it did not select.
+    """
+
+    coef: Floats
+    se: Floats
+    per: list[str]
+    missed: float
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Selection(Result):
+    """The variables selected, with the evidence. Arrays have an entry for each column of X.
+
+    A discovery is conditional: the variable tells something about the outcome that the other columns do not.
+
+    Attributes
+    ----------
+    method, detail, assumes
+        The method that ran, what it computed, and what its FDR rests on.
+    selected
+        A mask: `statistic >= threshold`. A column that was set aside has statistic 0.
+    levels
+        The least level at which each column is selected (1 for none), or NaN if the method defines none.
+    names
+        A DataFrame's column names, or positions from 0.
+    groups
+        A label for each column. Columns with the same label are selected together, as one discovery.
+    rows, cases
+        The number of rows, and of those in the class that sorts last.
+    filled
+        The number of missing values that were filled.
+    notes
+        Sentences on what was filled, set aside or merged.
+    """
+
+    method: str
+    fdr: float
+    selected: Mask
+    statistic: Floats
+    threshold: float
+    levels: Floats = field(repr=False)
+    detail: str = field(repr=False)
+    assumes: str = field(repr=False)
+    names: list[Any] = field(repr=False)
+    groups: list[Any] = field(repr=False)
+    rows: int = field(repr=False)
+    cases: int = field(repr=False)
+    filled: Indices = field(repr=False)
+    notes: list[str] = field(repr=False)
+    estimate: Effects | Callable[[], Effects] = field(repr=False)
+
+    @cached_property
+    def effects(self) -> Effects:
+        """The estimates behind the odds ratios. Methods other than `posterior` compute them on first use."""
+        return self.estimate() if callable(self.estimate) else self.estimate
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each column, the strongest first.
+
+        `odds_ratio` is per standard deviation, or between the categories in `per`, and `low` and `high` are
+        its 95% interval. It is adjusted for the covariates, and for the other columns as far as they seem to
+        be signals. It is not shrunk, so for a variable that was only just selected it tends to be too large.
+        """
+        import pandas as pd
+
+        coef, se, per, _ = self.effects
+        with np.errstate(over="ignore"):
+            odds_ratio, low, high = np.exp(coef + np.outer([0, -1, 1], ndtri(0.975) * se))
+        columns = {"selected": self.selected, "level": self.levels, "odds_ratio": odds_ratio}
+        columns |= {"low": low, "high": high, "per": per, "statistic": self.statistic}
+        frame = pd.DataFrame(columns, index=pd.Index(self.names, name="name", tupleize_cols=False))
+        if len(set(self.groups)) < len(self.groups):
+            frame["group"] = self.groups
+        return frame.iloc[self._ranking()]
+
+    def _ranking(self) -> Indices:
+        z = np.nan_to_num(np.abs(self.effects.coef / self.effects.se), nan=-1)
+        first = {label: j for j, label in enumerate(self.groups)}
+        group = np.array([first[label] for label in self.groups])
+        strongest = np.full(len(z), -1.0)
+        np.maximum.at(strongest, group, z)
+        return np.lexsort((-z, group, -strongest[group], -self.statistic, z < 0))
+
+    @property
+    def advice(self) -> str:
+        """Why the selection is empty and what would change that, or what it has probably missed."""
+        missed, sentences = self.effects.missed, []
+        if not self.selected.any():
+            sentences = self._why_empty()
+        if self.method == "posterior" and missed >= 1:
+            sentences.append(
+                f"The model expects {missed:.0f} signal{'s' * (missed >= 1.5)} among the columns not "
+                f"selected, too weak or too like other columns to name."
+            )
+            if len(set(self.groups)) == len(self.groups):
+                sentences.append(
+                    "If columns are strongly correlated, selecting groups of them may find more."
+                )
+        return " ".join(sentences)
+
+    def _why_empty(self) -> list[str]:
+        best = self._ranking()[0]
+        name, level, (coef, se, per, _) = self.names[best], self.levels[best], self.effects
+        sentences = [f"Nothing is selected at level {self.fdr:g}."]
+        if self.method.startswith(("knockoff", "ds", "mds", "gm")):
+            sentences.append(
+                f"The threshold of {self.method} needs about {np.ceil(1 / self.fdr):.0f} discoveries to make "
+                f"any: the method 'auto' can find fewer."
+            )
+        if level <= 0.5:
+            sentences.append(f"Level {np.ceil(100 * level) / 100:g} would select {name!r}, the nearest.")
+        elif not np.isnan(level):
+            sentences.append(f"Nor would any level up to 0.5 select one. The nearest is {name!r}.")
+        if min(self.cases, self.rows - self.cases) < 10:
+            sentences.append(f"The smaller class has only {min(self.cases, self.rows - self.cases)} rows.")
+        # A lone signal is found four times in five at about this z-score, and z grows like √n.
+        needed = ndtri(0.8) - ndtri(self.fdr / 4 / len(set(self.groups)))
+        rows = self.rows * (needed * se[best] / max(abs(coef[best]), 1e-9)) ** 2
+        if self.rows < rows < 100 * self.rows:
+            unit = "per standard deviation" if per[best] == PER_SD else f"for {per[best]}"
+            sentences.append(
+                f"If the odds ratio of {name!r} is truly {np.exp(coef[best]):.3g} {unit}, about "
+                f"{float(f'{rows:.2g}'):,.0f} rows instead of {self.rows:,} would probably find it. "
+                "Expect to need more, as the largest of many estimates is usually too large."
+            )
+        return sentences
+
+    def plot(self, ax: Axes | None = None) -> Axes:
+        """Draw each column's statistic, and the threshold."""
+        ax = axes(ax)
+        for mask, label, marker in ((self.selected, "selected", "o"), (~self.selected, "not selected", "x")):
+            ax.scatter(np.flatnonzero(mask), self.statistic[mask], s=14, marker=marker, label=label)
+        if np.isfinite(self.threshold):
+            ax.axhline(self.threshold, color="grey", linestyle=":")
+        ax.set(
+            xlabel="column", ylabel="probability of a signal" if self.method == "posterior" else "statistic"
+        )
+        ax.legend()
+        return ax

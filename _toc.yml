@@ -12,13 +12,21 @@ parts:
       - file: book/extensions
       - file: book/existence
       - file: book/estimation
+  - caption: II. Real studies
+    numbered: 1
+    chapters:
+      - file: book/planning
+      - file: book/your-data
+      - file: book/claims
   - caption: III. Manual
     chapters:
       - file: book/explorer
       - file: book/notation
       - file: book/rerunning
+      - file: book/files
       - file: book/coming-from
       - file: book/api
+      - file: book/structure
       - file: book/provenance
       - file: book/citing
       - file: book/changelog

@@ -158,7 +158,7 @@ paragraph = f"""
     We selected among {len(ranked):,} variables in {found.rows:,} rows ({found.cases:,} of class
     {data.positive}) by logistic regression{adjusted}, at a false discovery rate of
     {fdr:g}{" over groups" * grouped}.{filled} We used logitfdr {lf.__version__} with the seed {seed} and its
-    method {found.method}, which is {found.detail}. The guarantee rests on these assumptions. {found.assumes}"""
+    method {found.method} ({found.detail}). It assumes the following. {found.assumes}"""
 say(f"> {literal(paragraph)} The data file has the SHA-256 checksum `{data.checksum}`.")
 
 # %% [markdown]

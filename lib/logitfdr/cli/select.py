@@ -92,7 +92,7 @@ def run(arguments: argparse.Namespace) -> None:
     print(f"{count} of {len(ranked):,} variables selected at a false discovery rate of {found.fdr:g}.")
     print(f"Odds ratios are adjusted, and are for {table.positive} against {table.negative}.\n")
     print(_printed(ranked[: count + RUNNERS_UP]))
-    method = f"Method: {found.method}, which is {found.detail}. {found.assumes}"
+    method = f"Method: {found.method} ({found.detail}). {found.assumes}"
     for paragraph in filter(None, [found.advice, CONDITIONAL, method]):
         print("\n" + textwrap.fill(paragraph, 100))
 

@@ -18,7 +18,7 @@ test: setup
 	OPENBLAS_NUM_THREADS=1 OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadscope
 
 test-site: pdf
-	$(BIN)/pytest -q tests/site
+	$(BIN)/pytest -q -n auto tests/site
 
 setup: .venv/installed
 

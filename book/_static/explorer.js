@@ -5,7 +5,7 @@
   const percent = (share) => `${(100 * share).toFixed(0)}%`;
   const shapes = { "two-point": "equal", gaussian: "Gaussian" };
   const sliders = [
-    { name: "delta", label: "Samples per predictor, δ", values: EXPLORER.grid.delta, start: 2 },
+    { name: "delta", label: "Samples per predictor, δ", values: EXPLORER.grid.delta, start: 1 },
     { name: "sparsity", label: "Share of signals, s", values: EXPLORER.grid.sparsity, start: 0.05 },
     { name: "kappa2", label: "Signal strength, κ²", values: EXPLORER.grid.kappa2, start: 4 },
     { name: "signal", label: "Sizes of the effects", values: EXPLORER.grid.signal, start: "two-point" },

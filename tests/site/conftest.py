@@ -31,24 +31,22 @@ def address(site):
 
 
 @pytest.fixture(scope="session")
-def browser():
+def phone(address):
+    """A browser 400 pixels wide, in which no outside name resolves."""
+    blocked = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_browser())
+        browser = playwright.chromium.launch(executable_path=find_browser(), args=[blocked])
+        yield browser.new_context(viewport={"width": 400, "height": 800}, base_url=address)
 
 
 @pytest.fixture
-def page(browser, address):
-    """A phone's window. An outside request, a missing file or an error in a script fails the test."""
-    page = browser.new_page(viewport={"width": 400, "height": 800}, base_url=address)
-    faults = []
-
-    def refuse(route):
-        faults.append(route.request.url)
-        route.abort()
-
-    page.route(lambda url: not url.startswith((address, "file:")), refuse)
+def page(phone, address):
+    """An outside request, a missing file or an error in a script fails the test."""
+    page, requests, faults = phone.new_page(), [], []
+    page.on("request", lambda request: requests.append(request.url))
     page.on("pageerror", lambda error: faults.append(error.message))
     page.on("response", lambda reply: faults.append(reply.url) if reply.status >= 400 else None)
     yield page
     page.close()
+    assert not [url for url in requests if not url.startswith((address, "file:", "data:"))]
     assert not [fault for fault in faults if not fault.endswith("favicon.ico")]

@@ -139,6 +139,6 @@ def test_the_pdfs_contents_point_at_its_chapters(site):
     entries = re.findall(r"(\d+)\. \D+ (\d+)", pages[1])
     assert len(entries) >= 5
     for chapter, number in entries:
-        assert pages[int(number) - 1].startswith(f"{chapter}. ")
+        assert pages[int(number) - 1].startswith(f"{number} {chapter}. ")
     assert "Bibliography" in " ".join(pages[-3:])
     assert "\\(" not in " ".join(pages)

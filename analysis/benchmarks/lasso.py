@@ -37,10 +37,10 @@ def adelie(X, y, lams, tighter):
 
 
 def at_equal_accuracy(peer, X, y, lams, default):
-    """The peer at the loosest of its tolerances, in steps of ten, that reaches our 1e-4."""
+    """The peer with its tolerance tightened until it reaches our 1e-4, or until it takes over ten seconds."""
     found, tighter = default, 0
-    while not found.skipped and (worst := violation(X, y, lams, found.value)) > 1e-4 and tighter < 10:
-        tighter += int(np.clip(1.6 * np.log10(worst / 1e-4), 1, 5))  # its violation falls like a square root
+    while found.seconds < 10 and (worst := violation(X, y, lams, found.value)) > 1e-4 and tighter < 10:
+        tighter += int(np.clip(1.6 * np.log10(worst / 1e-4), 1, 3))  # it needs about 2, so this stops short
         found = peer(X, y, lams, tighter)
     return found
 

@@ -117,7 +117,7 @@ class Design:
             self.notes.append(f"{opening}: {', '.join(names[:10])}{more}.")
 
     def strongest(self, strength: Floats) -> Indices:
-        """For each variable, the encoded column of its own on which `strength`, over `data.X`, is greatest."""
+        """Each variable's encoded column with the greatest `strength`, which is given over `data.X`."""
         owner = self.variables.owner
         order = np.lexsort((-np.append(strength, -np.inf)[self.source], owner))
         return order[np.searchsorted(owner, np.arange(len(self.names)))]

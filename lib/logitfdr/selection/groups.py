@@ -1,11 +1,11 @@
-"""Groups of variables that are discovered together."""
+"""Variables that are hard to tell apart, and so are discovered together."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..checks import Floats
+from ..checks import Floats, Mask
 from .variables import Indices
 
 MOST_CLUSTERED = 10_000
@@ -34,6 +34,25 @@ def cluster(Z: Floats) -> Indices:
         for i, row in enumerate(np.abs(Z[:, start : start + 500].T @ Z[:, start:]) / rows):
             distances[end : (end := end + len(row) - i - 1)] = np.maximum(1 - row[i + 1 :], 0)
     return in_order(fcluster(linkage(distances, "average"), 1 - CORRELATION, "distance"))
+
+
+def best_pair(Z: Floats, j: int, allowed: Mask) -> tuple[float, list[int]]:
+    """The two allowed columns that together best explain column j, among its nearest, and their R².
+
+    Examples
+    --------
+    >>> a, b, c = np.array([[1.0, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
+    >>> share, pair = best_pair(np.column_stack([(a + b) / 2**0.5, a, c, b]), 0, np.arange(4) > 0)
+    >>> round(share, 6), sorted(pair)
+    (1.0, [1, 3])
+    """
+    likeness = Z[:, j] @ Z / len(Z)
+    near = np.argsort(np.where(allowed, -np.abs(likeness), 1))[: min(12, allowed.sum())]
+    if len(near) < 2 or abs(likeness[near[0]]) < 0.3:
+        return 0.0, []
+    r, between = likeness[near], Z[:, near].T @ Z[:, near] / len(Z)
+    shares = np.triu(r**2 + (r[:, None] - between * r) ** 2 / np.maximum(1 - between**2, 1e-9), 1)
+    return min(float(shares.max()), 1), near[list(divmod(shares.argmax(), len(near)))].tolist()
 
 
 def given(groups: Any, names: list[Any]) -> list[Any]:

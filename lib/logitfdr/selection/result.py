@@ -23,12 +23,14 @@ class Effects(NamedTuple):
     """Each variable's adjusted log odds ratio, its standard error, and what it compares.
 
     `missed` is the posterior's expected number of signals among the variables that it did not select.
+    `stand_ins` names each selected variable that two others could replace, followed by those two.
     """
 
     coef: Floats
     se: Floats
     per: list[str]
     missed: float
+    stand_ins: list[list[Any]]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -87,7 +89,7 @@ class Selection(Result):
         """
         import pandas as pd
 
-        coef, se, per, _ = self.effects
+        coef, se, per, *_ = self.effects
         with np.errstate(over="ignore"):
             odds_ratio, low, high = np.exp(coef + np.outer([0, -1, 1], ndtri(0.975) * se))
         columns = {"selected": self.selected, "level": self.levels, "odds_ratio": odds_ratio}
@@ -107,7 +109,7 @@ class Selection(Result):
 
     @property
     def advice(self) -> str:
-        """Why the selection is empty and what would change that, or what it has probably missed."""
+        """Why the selection is empty and what would change that, or what it may have missed or mistaken."""
         missed, sentences = self.effects.missed, []
         if not self.selected.any():
             sentences = self._why_empty()
@@ -120,11 +122,18 @@ class Selection(Result):
                 sentences.append(
                     "If columns are strongly correlated, selecting groups of them may find more."
                 )
+        if self.method == "posterior" and (found := self.effects.stand_ins):
+            listed = "; ".join("{!r} for {!r} and {!r}".format(*names) for names in found[:5])
+            more = f"; and {len(found) - 5} more" if len(found) > 5 else ""
+            sentences.append(
+                f"The data cannot rule out that a selected column stands in for two others: {listed}{more}. "
+                "It was preferred as the simpler account."
+            )
         return " ".join(sentences)
 
     def _why_empty(self) -> list[str]:
         best = self._ranking()[0]
-        name, level, (coef, se, per, _) = self.names[best], self.levels[best], self.effects
+        name, level, (coef, se, per, *_) = self.names[best], self.levels[best], self.effects
         sentences = [f"Nothing is selected at level {self.fdr:g}."]
         if self.method.startswith(("knockoff", "ds", "mds", "gm")):
             sentences.append(

@@ -16,6 +16,7 @@ from . import filters, gaussian_mirror, likelihood, splitting
 from .debiased import debiased
 from .design import Design
 from .evidence import Evidence
+from .groups import best_pair
 from .posterior import Posterior, posterior
 from .result import Effects, Selection
 
@@ -148,4 +149,15 @@ def _effects(design: Design, found: Posterior | None = None) -> Effects:
     coef, se = np.append(found.coef, np.nan)[source] / units, np.append(found.se, np.nan)[source] / abs(units)
     first = np.unique(design.group, return_index=True)[1]
     missed = found.statistic[first] @ (found.statistic[first] < found.threshold)
-    return Effects(coef, se, [design.variables.contrasts[column] for column in shown], float(missed))
+    per = [design.variables.contrasts[column] for column in shown]
+    return Effects(coef, se, per, float(missed), _stand_ins(design, found))
+
+
+def _stand_ins(design: Design, found: Posterior) -> list[list[Any]]:
+    """Each selected column whose z-score would fall below 2 beside two unselected ones, and those two."""
+    selected, z, listed = found.statistic >= found.threshold, np.abs(found.coef) / found.se, []
+    for j in np.flatnonzero(selected & (np.bincount(design.group)[design.group] == 1)):
+        share, pair = best_pair(design.data.X, int(j), ~selected)
+        if share > 0.75 and z[j] * np.sqrt(1 - share) < 2:
+            listed.append([design.names[owner] for owner in design.owner[[j, *sorted(pair)]]])
+    return listed

@@ -75,7 +75,12 @@ def test_a_marker_that_tracks_a_covariate_stays_unselected(study, method):
     X, y = study
     rest = X.drop(columns=["age", "sex"])
     assert "marker" in chosen(lf.select(rest, y, LEVEL, method))
-    for table, covariates in ((rest, X[["age", "sex"]]), (rest, X["age"]), (X, ["age", "sex"]), (X, "age")):
+    for table, covariates in (
+        (rest, X[["age", "sex"]]),
+        (rest, X["age"]),
+        (X, X.columns[[0, 6]]),
+        (X, "age"),
+    ):
         found = lf.select(table, y, LEVEL, method, covariates)
         assert chosen(found) == {"weight", "colour"}
         assert not found.notes
@@ -143,7 +148,7 @@ def test_groups_find_what_single_columns_cannot():
     blocks = np.arange(24) // 4
     by_name = {f"block {b}": np.flatnonzero(blocks == b).tolist() for b in range(6)}
     for method in ("auto", "debiased"):
-        for grouping in ("auto", blocks, by_name):
+        for grouping in ("auto", blocks, pd.Series(blocks).sample(frac=1, random_state=0), by_name):
             found = lf.select(X, y, LEVEL, method, groups=grouping)
             assert (found.selected == np.isin(blocks, [0, 2])).all()
     assert set(found.to_frame()["group"][:8]) == {"block 0", "block 2"}
@@ -223,6 +228,7 @@ def test_debiased_holds_its_fdr(matrix, truth, power):
         (lambda X: X[::-1], {}, "different orders"),
         (lambda X: np.broadcast_to(0.0, (1500, 10**6)), {}, "may have 50,000,000 cells"),
         (lambda X: X, {"covariates": ["Age"]}, "'Age' does not"),
+        (lambda X: X[["age"]], {"covariates": "age"}, "is a covariate"),
         (lambda X: X, {"covariates": np.ones((3, 2))}, "1500 rows, not 3"),
         (lambda X: X, {"groups": [1, 2]}, "each of X's 7 columns"),
         (lambda X: X, {"groups": {"a": ["age"], "b": ["age"]}}, "in two groups"),

@@ -37,6 +37,8 @@ class Design:
             values, fixed = np.hsplit(
                 fill(np.hstack([values, fixed]) if fixed.size else values), [len(owner)]
             )
+        if adjusting.all():
+            raise ValueError("Every column of X is a covariate, so there is nothing to select.")
         if adjusting.any():
             values, fixed = values * ~adjusting[owner], np.hstack([fixed, values[:, adjusting[owner]]])
         data = Data.checked(values, y, fixed)
@@ -66,15 +68,17 @@ class Design:
         covariates = [covariates] if isinstance(covariates, str) else covariates
         if covariates is None or 0 in getattr(covariates, "shape", ()):
             return np.empty((rows, 0)), named
-        if isinstance(covariates, list | tuple) and len(covariates) != rows and np.ndim(covariates) == 1:
+        if np.ndim(covariates) == 1 and len(covariates) != rows:
             if unknown := [name for name in covariates if name not in self.names]:
                 raise ValueError(
                     f"covariates must have X's {rows} rows, or name its columns, which {unknown[0]!r} does "
                     f"not."
                 )
-            return np.empty((rows, 0)), np.array([name in covariates for name in self.names])
+            return np.empty((rows, 0)), np.array([name in list(covariates) for name in self.names])
         if np.ndim(covariates) == 1:
-            covariates = covariates.to_frame() if hasattr(covariates, "to_frame") else np.c_[covariates]
+            import pandas as pd
+
+            covariates = pd.DataFrame(covariates)
         found = encode("covariates", covariates, every_category=False)
         if len(found.values) != rows:
             raise ValueError(f"covariates must have X's {rows} rows, not {len(found.values)}.")

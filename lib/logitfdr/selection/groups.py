@@ -67,6 +67,8 @@ def given(groups: Any, names: list[Any]) -> list[Any]:
                 if labels.setdefault(member, label) != label:
                     raise ValueError(f"Column {member!r} is in two groups, {labels[member]!r} and {label!r}.")
         return [labels.get(name) for name in names]
+    if hasattr(groups, "loc") and set(groups.index) == set(names):  # a Series goes by name, not position
+        groups = groups.loc[names]
     listed = np.asarray(groups, dtype=object)
     if listed.shape != (len(names),) or any(np.ndim(label) for label in listed):
         raise ValueError(

@@ -144,8 +144,8 @@ class Selection(Result):
             sentences.append(f"Level {np.ceil(100 * level) / 100:g} would select {name!r}, the nearest.")
         elif not np.isnan(level):
             sentences.append(f"Nor would any level up to 0.5 select one. The nearest is {name!r}.")
-        if min(self.cases, self.rows - self.cases) < 10:
-            sentences.append(f"The smaller class has only {min(self.cases, self.rows - self.cases)} rows.")
+        if (fewest := min(self.cases, self.rows - self.cases)) < 10:
+            sentences.append(f"The smaller class has only {fewest} row{'s' * (fewest > 1)}.")
         # A lone signal is found four times in five at about this z-score, and z grows like √n.
         needed = ndtri(0.8) - ndtri(self.fdr / 4 / len(set(self.groups)))
         rows = self.rows * (needed * se[best] / max(abs(coef[best]), 1e-9)) ** 2

@@ -51,16 +51,13 @@ def row(task, size, ours, peer="", theirs=NO_PEER, goal=np.nan, note=""):
 
 def measure(call, memory=True):
     """Time a call in this process. A first call, which is not timed, warms it up and traces its memory."""
-    peak, times = np.nan, []
-    if memory:
-        tracemalloc.start()
-        call()
-        peak = tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
+    peak, times = _peak(call) if memory else np.nan, []
     while sum(times) < BUDGET and len(times) < REPEATS:
         start = time.process_time()
         value = call()
         times.append(time.process_time() - start)
+    if memory and min(times) < BUDGET:  # the first call may have counted the loading of compiled code
+        peak = _peak(call)
     return Timing(min(times), peak, value)
 
 
@@ -135,6 +132,14 @@ def planted(rows, features, signals, correlation=0.0, kappa2=4.0, seed=0):
     log_odds = coef @ columns
     labels = random.logistic(size=rows) < np.sqrt(kappa2) * log_odds / log_odds.std()
     return columns.T, labels.astype(float), coef != 0
+
+
+def _peak(call):
+    tracemalloc.start()
+    call()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 1e6
 
 
 def _timing(folder):

@@ -5,19 +5,13 @@ columns, taken at earlier log odds. It is updated as columns enter and leave, an
 age. The kernels share one module because numba's cache does not notice changes in other files.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Floats
+from .compiling import compiled
 
 Indices = NDArray[np.int64]
-compiled: Callable[[Callable[..., Any]], Callable[..., Any]] = numba.njit(
-    cache=True, fastmath=True, nogil=True, error_model="numpy"
-)
 
 MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one

@@ -3,7 +3,8 @@
 import numpy as np
 
 from ..checks import Floats
-from .kernels import Indices, compiled
+from .compiling import compiled
+from .kernels import Indices
 
 TOLERANCE = 0.02  # as a share of the penalty, which matters only as a bound on the bias
 _MOST_SWEEPS = 200_000

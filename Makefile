@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
+COMPILE_KERNELS := import logitfdr as lf; X, y, _ = lf.Model(4, 0.1, 4).draw(50, rng=0); lf.tune_lasso(X, y); lf.select(X, y)
 
 .PHONY: book pdf test test-site setup reproduce bench snapshots constraints
 
@@ -26,6 +27,7 @@ setup: .venv/installed
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	test -x $(BIN)/uv || $(BIN)/python -m pip install --quiet uv
 	$(INSTALL) --constraint constraints.txt --editable '.[book,cluster,test]'
+	$(BIN)/python -c '$(COMPILE_KERNELS)'
 	touch $@
 
 reproduce: setup

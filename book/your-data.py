@@ -129,7 +129,7 @@ else:
     except ValueError as error:
         say(f"No estimate is given here. {literal(error)}")
 if estimate and not estimate.independent:
-    say(f"That does not fit this table, so no estimate is given. {literal(estimate.remark)}")
+    say("The columns of this table are too strongly correlated for that theory, so no estimate is given.")
 elif estimate:
     rows = estimate.to_frame().set_axis(pd.Index(["$s$", r"$\kappa^2$"], name="Quantity"))
     table(rows, f"Estimates with {estimate.confidence:.0%} intervals, if the effects are Gaussian.", ".2g")
@@ -158,7 +158,7 @@ paragraph = f"""
     We selected among {len(ranked):,} variables in {found.rows:,} rows ({found.cases:,} of class
     {data.positive}) by logistic regression{adjusted}, at a false discovery rate of
     {fdr:g}{" over groups" * grouped}.{filled} We used logitfdr {lf.__version__} with the seed {seed} and its
-    method {found.method} ({found.detail}). It assumes the following. {found.assumes}"""
+    method {found.method} ({found.detail}). Its assumptions follow. {found.assumes}"""
 say(f"> {literal(paragraph)} The data file has the SHA-256 checksum `{data.checksum}`.")
 
 # %% [markdown]

@@ -128,7 +128,8 @@ def _rerun(chapter: Chapter, config: Config) -> str:
     launch = ""
     if repository := config.logitfdr_repository:
         path = repository.removeprefix("https://github.com/").strip("/")
-        launch = f" [Launch it on Binder](https://mybinder.org/v2/gh/{path}/HEAD?labpath=book/{name}.py)."
+        launch = f" [Launch it on Binder](https://mybinder.org/v2/gh/{path}/HEAD?labpath=book/{name}.py),"
+        launch += " and open the file as a notebook from its context menu."
     return (
         f"## Rerun this chapter\n\n```bash\n{commands}\n```\n\n"
         f"Add `-p NAME VALUE` to change any of {', '.join(f'`{key}`' for key in chapter.defaults)}. "

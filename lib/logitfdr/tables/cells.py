@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from bs4 import UnicodeDammit
 from numpy.typing import NDArray
+from tqdm import tqdm
 
 from .numbers import is_number
 
@@ -140,11 +141,15 @@ def _gather(numbered: Iterable[tuple[int, list[str]]], form: str) -> Cells:
 
     def flush() -> None:
         columns = enumerate(zip_longest(*block, fillvalue=""))
-        blocks.append(pa.table({str(at): pc.utf8_trim_whitespace(pa.array(cells)) for at, cells in columns}))
+        blocks.append(
+            pa.table(
+                {str(at): pc.utf8_trim_whitespace(pa.array(cells, pa.string())) for at, cells in columns}
+            )
+        )
         block.clear()
 
     try:
-        for line, row in numbered:
+        for line, row in tqdm(numbered, "Reading", unit=" rows", delay=2, leave=False, disable=None):
             if any(map(str.strip, row)):
                 block.append(row)
                 lines.append(line)

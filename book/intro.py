@@ -47,6 +47,9 @@ glue(
 # | You want to | Go to |
 # |---|---|
 # | See what a sample size buys | The {doc}`explorer <explorer>` |
+# | Plan a study | {doc}`planning` |
+# | Select variables from your table | {doc}`your-data` |
+# | Know which of the papers' claims held | {doc}`claims` |
 # | Understand the theory | {doc}`equations`, and on through Part I |
 # | Run it yourself | {doc}`rerunning` |
 # | Translate from glmnet, knockpy or scikit-learn | {doc}`coming-from` |

@@ -36,6 +36,12 @@ def test_commands_that_are_shown_exist():
             assert parser().parse_args(words[1:]).run
 
 
+def test_the_readmes_links_lead_to_files():
+    links = re.findall(r'(?:\]\(|src=")([^)"]+)', (ROOT / "README.md").read_text("utf-8"))
+    assert links
+    assert [link for link in links if not (ROOT / link).exists()] == []
+
+
 def test_the_version_is_the_same_everywhere():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == logitfdr.__version__
     assert f"## {logitfdr.__version__}" in (ROOT / "CHANGELOG.md").read_text("utf-8")

@@ -86,6 +86,7 @@ SAME = {
     "R's row names": (csv(CLEAN.set_axis(range(1, ROWS + 1)), index=True, index_label=False), "ill"),
     "trailing comma in the header": (csv().replace("\n", ",\n", 1), "ill"),
     "units": (csv().replace("\n", "\n,years,cm,mm,per ml,,\n", 1), "ill"),
+    "a comment": ("# one, two, three, four, five, six, seven\n" + csv(), 7),
     "total": (csv() + "Total,1,2,3,4,,\n", "ill"),
     "thousands": (csv(CLEAN.assign(cells=CLEAN.cells.map("{:,}".format))), "ill"),
     "thousands points": (
@@ -146,6 +147,9 @@ REFUSED = [
     (with_cell("age", "old"), "Line 5, column 'age', holds 'old'"),
     (with_cell("change", "inf"), "Line 5, column 'change', holds 'inf'"),
     (CLEAN.assign(change=["<0.01"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change'"),
+    (CLEAN.assign(change=["ND"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change', holds 'ND'"),
+    (csv().replace("\n", "\n9,<1,<1,<1,<1,West,no\n", 1), "Line 2, column 'age', holds '<1'"),
+    (csv() + '"9,1,1,1,1,West,no\n8,1,1,1,1,West,no\n', "quotation mark in line 62"),
     ("id,ill,size\n" + csv(header=False), "has 3 names, but the rows below it have 7 fields"),
     (csv() + "1,2,3,4,5,West,no,extra\n", "Line 62 has 8 fields"),
     (csv() + "1,2,3,4,West,no\n", "Line 62 has 6 fields"),
@@ -175,6 +179,7 @@ def test_a_table_past_the_limit_is_refused(read, monkeypatch):
 def test_a_column_that_gives_the_label_away_is_pointed_out(read):
     table = read(CLEAN.assign(treated=np.where(Y, "a", "b"), dose=Y * np.arange(1, 61)))
     assert_clean(table)
+    assert_clean(read(CLEAN.assign(stage=CLEAN.cells.where((Y.mean() > 0.5) == Y))))
     assert re.search("gives the label away.*treated.*\n.*gives the label away.*dose", repr(table))
 
 

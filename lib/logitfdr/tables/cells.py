@@ -5,6 +5,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -71,6 +72,8 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
     try:
         for row in reader:
+            if reader.line_num > line and text.endswith(row[-1]):  # a field ran to the end of the file
+                raise csv.Error
             yield line, row
             line = reader.line_num + 1
     except csv.Error as error:
@@ -79,10 +82,9 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
 
 def _fit(numbered: Iterable[tuple[int, list[str]]]) -> float:
     """How much like a table rows look: many have one width, and their cells are numbers."""
-    try:
-        rows = [row for _, row in numbered if any(row)]
-    except csv.Error:  # with the wrong separator, a long line is one field
-        return -1
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # with the wrong separator, a long line is one field
+        rows.extend(row for _, row in numbered if any(row))
     width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
     if width < 2:
         return 0

@@ -53,9 +53,10 @@ def numbers(sheet: Sheet, name: str) -> Floats | None:
         return other
     strays = np.flatnonzero(present & ~np.isfinite(values))
     censored = np.asarray(pc.match_substring_regex(cells, r"^[<>≤≥]=? ?[\d.,]+$")).sum()
-    if len(strays) - censored > present.sum() / 2 and len(np.unique(values)) <= 10:
-        return None
-    if len(strays) and re.search(SURE_ID, name):
+    distinct = len(np.unique(values[np.isfinite(values)]))
+    mostly_words = len(strays) - censored > present.sum() / 2
+    few_numbers = distinct < max(3, len(pc.unique(cells.take(strays))))
+    if len(strays) and (not distinct or (mostly_words and few_numbers) or re.search(SURE_ID, name)):
         return None
     if len(strays):
         others = f" (and {len(strays) - 1} more such cells)" if len(strays) > 1 else ""

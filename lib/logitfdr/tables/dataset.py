@@ -217,6 +217,8 @@ def _point_out_leaks(
             seen, freedom = np.ones(len(y), bool), len(values.categories)
         else:
             scores, seen, freedom = values, ~np.isnan(values), 1
+        if np.array_equal(seen, y) or np.array_equal(seen, 1 - y):  # recorded for one class only
+            scores, seen = seen, np.ones(len(y), bool)
         cases, controls = int(y[seen].sum()), int((1 - y[seen]).sum())
         orders = math.lgamma(cases + controls + 1) - math.lgamma(cases + 1) - math.lgamma(controls + 1)
         if orders < tried + freedom:  # with so few rows of a class, chance could do it

@@ -97,7 +97,8 @@ def _find_header(rows: list[list[str]], target: str) -> tuple[int | None, int]:
     first = next((at for at in wide if at > max(named[:1], default=-1) and not wordy(at)), len(rows))
     above = [at for at in wide if at < first]
     if above:  # names are more varied than units, or than the titles of groups of columns
-        return max(above, key=lambda at: (at in named, len(set(rows[at]) - {""}))), above[-1] + 1
+        merit = {at: (at in named, rows[at][0][:1] != "#", len(set(rows[at]) - {""})) for at in above}
+        return max(above, key=merit.__getitem__), above[-1] + 1
     if _names_in_disguise(rows[first], rows[first + 1 :], numeric):
         return first, first + 1
     if first and _filled(rows[first - 1]) > 1:  # too short for a header, as `_aligned` will say
@@ -106,7 +107,7 @@ def _find_header(rows: list[list[str]], target: str) -> tuple[int | None, int]:
 
 
 def _mostly_numbers(cells: list[str]) -> bool | None:
-    present = [is_number(cell) for cell in cells if folded(cell) not in MISSING_NUMBER]
+    present = [is_number(cell.lstrip("<>≤≥=")) for cell in cells if folded(cell) not in MISSING_NUMBER]
     return 2 * sum(present) >= len(present) if present else None
 
 

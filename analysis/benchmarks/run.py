@@ -30,9 +30,9 @@ def install_peers():
     for package, name in ENVIRONMENTS.items():
         if not (PEERS / name).exists():
             subprocess.run([*uv, "venv", "--python", sys.executable, PEERS / name], check=True)
-        pinned = f"{package}=={VERSIONS[package]}"
+        pinned = [f"{package}=={VERSIONS[package]}", "packaging"]  # hidimstat imports it undeclared
         subprocess.run(
-            [*uv, "pip", "install", "--python", PEERS / name / "bin" / "python", pinned], check=True
+            [*uv, "pip", "install", "--python", PEERS / name / "bin" / "python", *pinned], check=True
         )
     # knockpy's fast SDP solver needs a C compiler. Without it, knockpy falls back on a slow one.
     subprocess.run([*uv, "pip", "install", "--python", PEERS / "py" / "bin" / "python", "scikit-dsdp==0.0.1"])

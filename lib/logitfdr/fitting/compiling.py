@@ -1,4 +1,4 @@
-"""How kernels are compiled: cached on disk where that is possible, with a word on why the first call waits."""
+"""Compiles kernels, caches them on disk where that is possible, and says why a first call waits."""
 
 import sys
 from collections.abc import Callable
@@ -18,7 +18,7 @@ def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]
 
 
 class _Notice(event.Listener):
-    """Speaks once, when one of our kernels is not in the cache. A notebook shows that it is busy by itself."""
+    """Speaks once, when one of our kernels is not in the cache. A notebook shows that it is busy."""
 
     given = False
 

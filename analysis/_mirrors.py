@@ -1,0 +1,42 @@
+"""What the studies of Li, Yao and Zhang's methods share: designs, planted signals and scores."""
+
+import numpy as np
+
+from logitfdr import NoSolutionError
+from logitfdr.selection.evidence import Data
+from logitfdr.selection.select import METHODS
+from logitfdr.studies import load_analysis
+
+proportions = load_analysis("_scores")["score"]
+
+
+def autoregressive(features, correlation):
+    """The matrix with entries correlation^|i − j|."""
+    return correlation ** np.abs(np.subtract.outer(np.arange(features), np.arange(features))).astype(float)
+
+
+def gaussian_rows(rng, rows, covariance, blocks=1):
+    """Gaussian rows whose covariance has `blocks` copies of the given one on its diagonal."""
+    noise = rng.standard_normal((rows * blocks, len(covariance)))
+    return (noise @ np.linalg.cholesky(covariance).T).reshape(rows, -1)
+
+
+def plant(rng, X, signals, size, intercept=0):
+    """Data with labels from `signals` coefficients of ±size in random places, and the mask of those."""
+    coef = np.zeros(X.shape[1])
+    coef[rng.choice(len(coef), signals, replace=False)] = rng.choice([-size, size], signals)
+    return Data.checked(X, rng.logistic(size=len(X)) < intercept + X @ coef), coef != 0
+
+
+def score(method, selected, truth, refused=False):
+    """One row of results."""
+    return {"method": method, **proportions(selected, truth), "refused": int(refused)}
+
+
+def attempt(method, data, truth, fdr, rng, label=None, **options):
+    """The row of one method. One that refuses for want of an MLE selects nothing."""
+    try:
+        evidence = METHODS[method](data, fdr, rng, **options)
+    except NoSolutionError:
+        return score(label or method, np.zeros_like(truth), truth, refused=True)
+    return score(label or method, evidence.statistic >= evidence.threshold, truth)

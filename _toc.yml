@@ -26,6 +26,7 @@ parts:
       - file: book/files
       - file: book/coming-from
       - file: book/api
+      - file: book/speed
       - file: book/structure
       - file: book/provenance
       - file: book/citing

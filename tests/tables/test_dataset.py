@@ -150,6 +150,7 @@ REFUSED = [
     (CLEAN.assign(change=["ND"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change', holds 'ND'"),
     (csv().replace("\n", "\n9,<1,<1,<1,<1,West,no\n", 1), "Line 2, column 'age', holds '<1'"),
     (csv() + '"9,1,1,1,1,West,no\n8,1,1,1,1,West,no\n', "quotation mark in line 62"),
+    (CLEAN.assign(change=[f"({n})" for n in range(40)] + list(range(20))), r"holds '\(0\)'"),
     ("id,ill,size\n" + csv(header=False), "has 3 names, but the rows below it have 7 fields"),
     (csv() + "1,2,3,4,5,West,no,extra\n", "Line 62 has 8 fields"),
     (csv() + "1,2,3,4,West,no\n", "Line 62 has 6 fields"),

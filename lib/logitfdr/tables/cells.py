@@ -42,6 +42,8 @@ def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None
         raise ValueError(f"{path.name} is larger than the limit of {MOST_BYTES / 1e9:g} GB.")
     with path.open("rb") as file:
         start = file.read(4)
+    if not start:
+        raise ValueError("The file is empty.")
     if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
         return _spreadsheet(path, sheet)
     if sheet:

@@ -55,7 +55,7 @@ def numbers(sheet: Sheet, name: str) -> Floats | None:
     censored = np.asarray(pc.match_substring_regex(cells, r"^[<>≤≥]=? ?[\d.,]+$")).sum()
     distinct = len(np.unique(values[np.isfinite(values)]))
     mostly_words = len(strays) - censored > present.sum() / 2
-    few_numbers = distinct < max(3, len(pc.unique(cells.take(strays))))
+    few_numbers = distinct < np.clip(len(pc.unique(cells.take(strays))), 3, 10)
     if len(strays) and (not distinct or (mostly_words and few_numbers) or re.search(SURE_ID, name)):
         return None
     if len(strays):

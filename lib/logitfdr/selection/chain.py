@@ -6,19 +6,19 @@ are correlated. The true likelihood then accepts or refuses each proposal, so th
 The kernels share one module because numba's cache does not notice changes in other files.
 """
 
-from typing import Any, NamedTuple
+from functools import partial
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ..checks import Floats
+from ..fitting import compiling
 
 Indices = NDArray[np.int64]
 # No kernel allocates, so none needs reference counts, which would take half of the time.
-OPTIONS: dict[str, Any] = {"fastmath": True, "nogil": True, "error_model": "numpy", "_nrt": False}
-compiled = numba.njit(cache=True, **OPTIONS)
+compiled = partial(compiling.compiled, _nrt=False)
 
 UP, DOWN, WIDE, FIXED = range(4)  # the kinds of coefficient, each with a Gaussian prior
 FLAT = 100.0  # the prior variance of a coefficient that is as good as unpenalised

@@ -35,6 +35,7 @@ sphinx:
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
     nitpicky: true
+    default_role: literal
     autodoc_typehints: none
     autodoc_member_order: bysource
     napoleon_use_param: false

@@ -34,6 +34,7 @@ SECTIONS = {
     "fitting": "Fitting",
     "": "Data and errors",
 }
+FIRST = {"select", "sample_size", "Model", "solve", "lasso_path", "read_table"}  # each in its section
 
 
 class Drawing(SphinxDirective):
@@ -99,7 +100,7 @@ def _substitute(app: Any, docname: str, source: list[str]) -> None:
 def _reference() -> str:
     """A section for each part of the library, with an entry for each public name."""
     entries: dict[str, list[str]] = {title: [] for title in SECTIONS.values()}
-    for name in dir(logitfdr):
+    for name in sorted(dir(logitfdr), key=lambda name: (name not in FIRST, name[0].isupper(), name)):
         item = getattr(logitfdr, name)
         entry = (
             f".. autoclass:: logitfdr.{name}\n   :members:"

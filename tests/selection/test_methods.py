@@ -117,9 +117,9 @@ def test_the_fits_that_the_paper_counts(method, nodewise_fits, half_fits, monkey
         counts["nodewise"] += len(correlation)
         return residualise(correlation, *rest)
 
-    def counted_start(solver, problem, held_out=None):
-        counts["halves"] += held_out is not None
-        start(solver, problem, held_out)
+    def counted_start(solver, problem):
+        counts["halves"] += len(problem.y) < 70
+        start(solver, problem)
 
     monkeypatch.setattr(nodewise, "residualise", counted_nodewise)
     monkeypatch.setattr(Solver, "__init__", counted_start)

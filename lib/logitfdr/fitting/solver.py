@@ -27,6 +27,7 @@ class Problem:
         rows, features = self.X.shape
         self.first = int(bool(intercept))  # where X's columns start
         given = _checked_weights(weights, features)
+        self.rows: slice | Mask = slice(None)
         self.store(np.float32)
         self.used = np.isfinite(given) & np.isfinite(self.scales)
         scales = np.where(self.used, self.scales, 1)
@@ -53,14 +54,20 @@ class Problem:
     def store(self, dtype: type) -> None:
         """Standardise X into `Z`, a few columns at a time so that they stay in the cache."""
         rows, features = self.X.shape
-        self.Z: Floats = np.empty((self.first + features, rows), dtype)
+        self.Z: Floats = np.empty((self.first + features, len(self.y)), dtype)
         self.Z[: self.first] = 1
         self.means, self.scales = np.empty((2, features))
         width = max(16, 60_000 // rows)
         for start in range(0, features, width):
             part = slice(start, start + width)
             block, self.means[part], self.scales[part] = inputs.standardise(self.X[:, part], self.first > 0)
-            self.Z[self.first :][part] = block.T
+            self.Z[self.first :][part] = block[self.rows].T
+
+    def restricted(self, rows: Mask) -> Problem:
+        """The problem on some rows, in the same units, for a `Solver` that need not predict the others."""
+        part = copy.copy(self)
+        part.rows, part.y, part.Z = rows, self.y[rows], self.Z.compress(rows, axis=1)
+        return part
 
     def exact_columns(self, mask: Mask) -> Floats:
         """The intercept's column and the chosen standardised ones, in double precision."""

@@ -71,9 +71,9 @@ class Halves:
 
     def _debiased(self, rows: Mask) -> Floats:
         X, y, covariates, _ = self.data
-        solver = Solver(self._problem, held_out=~rows)
+        solver = Solver(self._problem.restricted(rows))
         solver.advance(self._tuned.lam / np.sqrt(2), tolerance=1e-3)  # the original method's penalty
-        risk = expit(solver.log_odds[rows])
+        risk = expit(solver.log_odds)
         directions = (
             self._shared_directions[rows]
             if self.fast

@@ -163,8 +163,8 @@ except lf.NoSolutionError as error:
 #
 # - Without a penalty there is a sharp boundary, and it rises with the signal and with the imbalance of the
 #   classes.
-# - The lasso's equations can be solved far below that boundary. The failure that the paper reports was the
-#   optimiser's.
+# - The lasso's equations can be solved far below that boundary. The failure that the paper reports appears to
+#   be the optimiser's.
 
 # %%
 glue(

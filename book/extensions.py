@@ -2,9 +2,9 @@
 # # Other penalties, signals and error rates
 #
 # **Do the ideas that the paper describes, but does not plot, work as described?** Mostly. Its theory
-# for SCAD and MCP is right, but it describes an oracle that no fit to data approaches. Its limits for the
-# signed-max statistic hold once a missing penalty is filled in. Its Poisson rule for the $k$-familywise
-# error rate does not hold its level, and a negative binomial rule does.
+# for SCAD and MCP is right, but it describes an oracle, which the two-stage fits below do not approach. Its
+# limits for the signed-max statistic hold once a missing penalty is filled in. Its Poisson rule for the
+# $k$-familywise error rate does not hold its level, and a negative binomial rule does.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor
@@ -48,7 +48,8 @@ plots.use_style()
 #
 # In the system, $w(B)$ takes the place of $\lambda$ and nothing else changes. But $B$ is the *true*
 # coefficient. The weights know which variables matter, so these limits are an oracle's. A user must take
-# the weights from a first fit, which is what `two_stage` does.
+# the weights from a first fit, which is what `two_stage` does. The authors say so themselves,
+# and note that this case needs a second analysis.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2)
@@ -100,8 +101,8 @@ say(f"""
 # - **For the oracle**, every null has an infinite weight, so it is never selected. The FDP is exactly 0 at
 #   every penalty, and the curve lies on the axis. That says nothing about a method: the answer was put into
 #   the weights.
-# - **For the two-stage fit**, it is every column that the first lasso dropped. The second stage can only
-#   prune. It removes small false discoveries, and can never recover a missed signal.
+# - **For the two-stage fit**, the infinite weight falls on every column that the first lasso dropped. The
+#   second stage can only prune. It removes small false discoveries, and can never recover a missed signal.
 #
 # SCAD and MCP have the finite weight $\lambda$ at zero, so nulls can enter in both versions. Their
 # weight is zero for large coefficients, which can make the problem unsolvable: see {ref}`sec-unpenalised`.

@@ -223,9 +223,10 @@ glue(
 )
 
 # %% [markdown]
-# How can knockoffs, with twice the columns, ever match the lasso? To reach a low FDP the lasso needs a
-# large penalty. That shrinks the signals, and what it leaves unexplained becomes noise in every score. The
-# filter fits at the tuned penalty and thresholds afterwards, which avoids that noise {cite:p}`weinstein2020`.
+# With a sparse signal, knockoffs can even beat the lasso, despite twice the columns. To reach a low FDP the
+# lasso needs a large penalty. That shrinks the signals, and what it leaves unexplained becomes noise in every
+# score. The filter fits at the tuned penalty and thresholds afterwards, which avoids that noise
+# {cite:p}`weinstein2020`.
 #
 # (sec-plus-one)=
 # ## The +1
@@ -268,7 +269,7 @@ table(
 #
 # ## What to take away
 #
-# - Knockoffs estimate the FDP from the data, slightly on the safe side.
+# - Knockoffs estimate the FDP from the data, on the safe side: the more so, the more weak signals there are.
 # - Their limits come from the same six equations, with $\delta$ and $s$ halved and $\kappa^2$ unchanged.
 # - Keep the +1 if you want the FDR itself controlled.
 

@@ -4,7 +4,7 @@
 # **How many of the real signals can the lasso find before it fills up with false ones?** Usually fewer
 # than one hopes. In the first setting below, a penalty at which {glue:text}`level` of the selected
 # variables are false finds {glue:text}`power` of the signals. No choice of penalty escapes the curve that
-# links the two. Only more samples, or stronger signals, move it.
+# links the two. It moves only with the sample and the signal.
 
 # %% tags=["parameters"]
 delta = 0.5  # samples per predictor, in the paper's Figure 3
@@ -217,8 +217,8 @@ if fdr == 0.2 and (powers >= 0.2).eq(powers.index == 2, axis=0).all(axis=None):
 #
 # ## What to take away
 #
-# - The penalty only moves a study along its curve. The curve itself is set by $\delta$, $s$, $\kappa^2$
-#   and the signal's shape.
+# - The penalty only moves a study along its curve. The curve itself is set by $\delta$, $s$, $\kappa^2$,
+#   the signal's shape and the share of cases.
 # - Read from the other side, a curve answers "how many samples?". {doc}`planning` does that for finite
 #   studies.
 # - To stop at a chosen FDP one must know where on the curve one is. {doc}`knockoffs` finds that out from the

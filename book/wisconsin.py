@@ -3,9 +3,9 @@
 #
 # **What does the theory say about a real data set, and which variables can be trusted?** The paper
 # expands 30 measurements of breast tumours to 465 columns, makes them orthogonal, and selects 11 and 45 of
-# them with knockoffs at two levels. Such counts depend on the draw of the knockoffs: at levels
-# {glue:text}`levels`, our medians are {glue:text}`medians`. And the selected columns are mixtures, which
-# cannot be given the variables' names.
+# them with knockoffs at two levels. Such counts depend on choices that the paper leaves open, and on the
+# draw of the knockoffs: at levels {glue:text}`levels`, our medians are {glue:text}`medians`. And the selected
+# columns are mixtures, which cannot be given the variables' names. We end with an analysis that can.
 
 # %% tags=["parameters"]
 standardise = True  # False takes products of the raw columns
@@ -76,7 +76,7 @@ show(
 )
 
 # %% [markdown]
-# So what follows is about the columns of $UV^\top$. It illustrates the method, and says
+# So the next three sections are about the columns of $UV^\top$. They illustrate the method, and say
 # nothing about a named measurement.
 #
 # (sec-figure-nine)=
@@ -221,7 +221,7 @@ spread = spread.set_axis(["2.5%", "Median", "97.5%"], axis=1).round().astype(int
 spread["Paper"] = spread.fdr.map(reported)
 table(
     spread.rename(columns={"standardise": "Standardised", "intercept": "Intercept", "fdr": "Level"}),
-    "Columns selected with the paper's threshold, under each reading of its section 4: quantiles of 200 "
+    "Columns selected with the paper's threshold, under three readings of its section 4: quantiles of 200 "
     "stored draws.",
 )
 medians = draws.query("offset == 0").groupby("fdr").selected.median()
@@ -239,9 +239,41 @@ if ordinary[False].all() and not ordinary[True].any():
 glue(levels=f"{low:g} and {high:g}", medians=f"{medians[low]:.0f} and {medians[high]:.0f}")
 
 # %% [markdown]
+# (sec-named)=
+# ## The named variables
+#
+# To learn about the measurements, analyse them as they are. The difficulty is then out in the open. No
+# method can tell whether it is a tumour's radius, its perimeter or its area that matters, because the
+# three are nearly the same column. What can be discovered is that *at least one* of such a group matters,
+# given the other groups. `groups="auto"` forms the groups from the correlations, without looking at the
+# labels, and `select` controls the FDR over them with the method of {doc}`scoreboard`.
+
+# %% tags=["show-input"]
+single = lf.select(measurements, y, fdr=0.1, rng=seed)
+grouped = lf.select(measurements, y, fdr=0.1, groups="auto", rng=seed)
+
+# %%
+ranking = grouped.to_frame().reset_index().sort_values("name").groupby("group")
+found = ranking.agg(names=("name", ", ".join), probability=("statistic", "max"), selected=("selected", "all"))
+found = found.sort_values(["probability", "names"], ascending=False).query("probability > 0.4")
+table(
+    found.assign(selected=found.selected.map({True: "yes", False: "no"}))
+    .reset_index(drop=True)
+    .set_axis(["Group", "Probability of a signal", "Selected"], axis=1),
+    "The likeliest groups of the 30 measurements, and whether they are selected at level 0.1. Computed live.",
+    formats=".1f",
+)
+say(f"""
+    The analysis by groups selects {found.selected.sum()} of {ranking.ngroups}. Variable by variable, only
+    {single.selected.sum()} of the 30 can be named, although the model expects {single.effects.missed:.0f}
+    more to matter. Both statements assume that the log odds are linear in the measurements.
+""")
+
+# %% [markdown]
 # ## What to take away
 #
 # - Orthogonalising makes the theory usable, at the price of the variables' names.
 # - A single count of knockoff selections is one draw among many. Report the seed, or use
 #   a method that does not depend on it.
 # - Plug-in estimates give one curve, and no hint of how uncertain it is.
+# - Where variables are near copies, the honest discovery is a group.

@@ -30,7 +30,7 @@ class Result:
 
         shown = self._shown().items()
         columns = {name: value for name, value in shown if isinstance(value, Real | str | np.ndarray)}
-        rows = max(np.size(value) for value in columns.values())
+        rows = max(getattr(value, "size", 1) for value in columns.values())
         return pd.DataFrame(columns, index=range(rows))
 
 

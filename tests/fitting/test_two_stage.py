@@ -41,3 +41,18 @@ def test_fits_with_the_oracles_weights_have_the_theorys_power():
     for (penalty, lam), part in runs.groupby(["penalty", "lam"]):
         limit = lf.solve(lf.Model(2, 0.1, 2), lam, penalty).tpp
         assert part.tpp.mean() == pytest.approx(limit, abs=3.5 * part.tpp.sem())  # 20 comparisons
+
+
+@pytest.mark.parametrize("name", PENALTIES)
+def test_the_default_penalty_estimates_about_as_well_as_the_tuned_lasso(name):
+    errors = []
+    for seed in range(6):
+        X, y, coef = lf.Model(2, 0.1, 4).draw(150, rng=seed)
+        errors.append(
+            [
+                np.mean((fit - coef) ** 2)
+                for fit in (lf.two_stage(X, y, name).coef[0], lf.tune_lasso(X, y).coef)
+            ]
+        )
+    ours, lasso = np.mean(errors, axis=0)
+    assert ours < 1.5 * lasso  # at the first stage's own penalty, SCAD's is some twenty times the lasso's

@@ -78,10 +78,18 @@ def test_a_case_control_plan_keeps_its_ratio_and_states_its_limits():
         assert known.power >= 0.7 - 0.005
 
 
+def test_a_case_control_plan_from_an_auc_is_that_of_the_worse_population():
+    study = STUDY | {"auc": 0.8, "power": 0.8, "controls_per_case": 1}
+    each = [lf.sample_size(**study, population_prevalence=share).n for share in (0.01, 0.5)]
+    plan = lf.sample_size(**study)
+    assert (plan.n, plan.auc) == (max(each), pytest.approx(0.8))
+
+
 @pytest.mark.parametrize(
     ("options", "advice"),
     [
         ({"signals": 5, "kappa2": 4, "power": 0.8}, r"at least 10 variables.*level of 0\.2"),
+        ({"signals": 8, "kappa2": 4, "power": 0.8, "fdr": 0.12, "method": "ds"}, r"level of 0\.13"),
         ({"n": 100, "power": 0.9}, "however large the effects: the most is 0"),
     ],
 )

@@ -38,7 +38,7 @@ def test_drawn_columns_have_the_pilots_correlation():
 
 
 def test_correlation_costs_samples():
-    study = {"features": 30, "signals": 5, "kappa2": 2, "power": 0.8}
+    study = {"features": 30, "signals": 5, "kappa2": 2, "power": 0.8, "method": "bhq"}
     plan = lf.sample_size(**study, correlation=0.9)
-    assert plan.n > 1.5 * lf.sample_size(**study).n
+    assert plan.n > 3 * lf.sample_size(**study).n
     assert plan.error <= 0.012 and "simulation" in str(plan) and "0.9 between neighbours" in str(plan)

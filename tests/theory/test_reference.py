@@ -1,10 +1,10 @@
 """The solver against an independent solver's values, and against published tables."""
 
-import logitfdr as lf
-
 # ruff: noqa: E501
 import numpy as np
 import pytest
+
+import logitfdr as lf
 
 # fmt: off
 # (delta, sparsity, kappa2, signal, prevalence), penalty, lam, then the values of NAMES.

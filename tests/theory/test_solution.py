@@ -1,10 +1,11 @@
-import logitfdr as lf
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from logitfdr.theory.quadrature import logistic_normal
 from scipy.special import expit
+
+import logitfdr as lf
+from logitfdr.theory.quadrature import logistic_normal
 
 MODEL = lf.Model(delta=2, sparsity=0.1, kappa2=4)
 
@@ -163,3 +164,8 @@ def test_a_solution_is_a_table_with_a_row_for_each_penalty():
     table = lf.solve(MODEL, [0.3, 0.1]).to_frame()
     assert list(table.lam) == [0.3, 0.1]
     assert table.fdp[0] == pytest.approx(lf.solve(MODEL, 0.3).to_frame().fdp[0])
+
+
+def test_a_function_that_already_averages_is_refused():
+    with pytest.raises(ValueError, match="each element"):
+        lf.solve(MODEL, 0.3).limit(lambda estimate, truth: np.mean((estimate - truth) ** 2))

@@ -1,7 +1,8 @@
-import logitfdr as lf
 import numpy as np
 import pytest
 from sklearn.linear_model import Lasso
+
+import logitfdr as lf
 
 MODEL = lf.Model(delta=2, sparsity=0.2, kappa2=4)
 

@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the plan and its curve."""
+    from ..planning.effects import odds_ratio_of
     from ..planning.sample_size import sample_size
 
     own = ("run", "json", "seed", "exclude")
@@ -47,6 +48,9 @@ def run(arguments: argparse.Namespace) -> None:
         from ..tables.dataset import read_predictors
 
         options["pilot"], remarks = read_predictors(arguments.pilot, exclude=arguments.exclude)
+        remarks.append(
+            f"Using {options['pilot'].shape[1]:,} columns as predictors. Leave out an outcome with --exclude."
+        )
         print(*remarks, sep="\n", file=sys.stderr)
         options.setdefault("features", options["pilot"].shape[1])
     if "features" not in options:
@@ -60,7 +64,11 @@ def run(arguments: argparse.Namespace) -> None:
         numbers = {name: value for name, value in vars(plan).items() if isinstance(value, int | float)}
         print(json.dumps(numbers | {"method": plan.method, "sentence": plan.sentence, "curve": curve}))
         return
-    print(f"{plan.sentence}\n\n{plan.varied:>10}  power")
+    guide = (
+        "" if plan.error is None else "  (a guide: the theory's curve, stretched through the simulated point)"
+    )
+    print(f"{plan.sentence}\n\n{'odds ratio' if plan.varied == 'kappa2' else plan.varied:>10}  power{guide}")
     for value, power in zip(*curve.values(), strict=True):
+        value = odds_ratio_of(value, plan.signals) if plan.varied == "kappa2" else value
         shown = f"{value:,.0f}" if plan.varied == "n" else f"{value:.3g}"
         print(f"{shown:>10}  {power:5.2f}  {'#' * round(40 * power)}".rstrip())

@@ -1,13 +1,18 @@
 """SCAD, MCP, the bridge and the adaptive lasso on data: a lasso, then a weighted lasso."""
 
+from __future__ import annotations
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..checks import Floats, Mask, NoSolutionError
 from ..penalties import Penalty
+from ..seeds import Seed
 from .inputs import data
+from .mle import log_loss
 from .path import LassoPath, lasso_path
-from .tuning import tune_lasso
+from .tuning import stratified_folds, tune_lasso
 
 
 def two_stage(
@@ -18,6 +23,7 @@ def two_stage(
     *,
     a: float | None = None,
     intercept: bool = True,
+    rng: Seed = 0,
 ) -> LassoPath:
     """Fit a tuned lasso, then refit with each weight set to the penalty's slope at that first estimate.
 
@@ -30,7 +36,9 @@ def two_stage(
         As for `solve`. The bridge and the adaptive lasso give an infinite weight to a column that the
         first stage dropped, so it cannot return.
     lams : float or sequence of float, optional
-        The second stage's penalties, by default the first stage's.
+        The second stage's penalties, by default the one that 5-fold cross-validation prefers.
+    rng : int or Generator
+        Seeds those folds.
 
     Raises
     ------
@@ -48,10 +56,30 @@ def two_stage(
     X, y = data(X, y)
     grid = [] if lams is None else [checks.number("lams", lam) for lam in np.ravel(lams)]
     first = tune_lasso(X, y, intercept=intercept)
-    fits = [
-        lasso_path(X, y, lam, intercept, shape.weight(np.abs(first.coef), lam) / lam)
-        for lam in grid or [first.lam]
-    ]
-    return LassoPath(
-        *(np.concatenate([getattr(fit, name) for fit in fits]) for name in LassoPath.__dataclass_fields__)
+
+    def second(rows: Mask | slice, start: Floats, lam: float) -> LassoPath:
+        try:
+            return lasso_path(X[rows], y[rows], lam, intercept, shape.weight(np.abs(start), lam) / lam)
+        except NoSolutionError as error:
+            raise NoSolutionError(
+                f"At lam = {lam:g}, {penalty} leaves so many coefficients unpenalised that they separate the "
+                "classes. Use larger lams."
+            ) from error
+
+    if not grid:  # both stages are repeated in each fold, or the weights would have seen its rows
+        candidates, loss = first.lam * np.geomspace(0.25, 16, 13), np.zeros(13)
+        for fold in stratified_folds(y, 5, rng):
+            start = lasso_path(X[~fold], y[~fold], first.lam, intercept).coef[0]
+            for k, lam in enumerate(candidates):
+                try:
+                    fit = second(~fold, start, lam)
+                    loss[k] += log_loss(fit.intercept[0] + X[fold] @ fit.coef[0], y[fold]).sum()
+                except NoSolutionError:
+                    loss[k] = np.inf
+        grid = [candidates[::-1][loss[::-1].argmin()]]
+    fits = [second(slice(None), first.coef, lam) for lam in grid]
+    arrays = (
+        np.concatenate([getattr(fit, name) for fit in fits])
+        for name in ("lams", "coef", "intercept", "violation")
     )
+    return LassoPath(*arrays)

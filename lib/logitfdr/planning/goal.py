@@ -12,7 +12,7 @@ from ..checks import NoSolutionError
 from ..model import Model, Signal
 from .effects import STRONGEST, WEAKEST
 
-LEAST_ROWS = 30
+LEAST_ROWS, LEAST_CASES = 30, 5
 RARE = 0.01  # stands for a rare outcome, when a case-control study's population is not described
 _LEVELS = 0.001, 0.9
 _MOST_ROWS_PER_SIGNAL = 1e6
@@ -42,7 +42,10 @@ class Outline:
 
     def limits(self, name: str) -> tuple[float, float]:
         """The range in which a quantity is sought."""
-        rows = max(LEAST_ROWS, self.features / 1000), _MOST_ROWS_PER_SIGNAL * self.signals
+        rows = (
+            max(LEAST_ROWS, LEAST_CASES / min(self.prevalence, 1 - self.prevalence)),
+            _MOST_ROWS_PER_SIGNAL * self.signals,
+        )
         return {"n": rows, "kappa2": (WEAKEST, STRONGEST), "fdr": _LEVELS}[name]
 
 

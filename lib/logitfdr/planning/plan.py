@@ -36,7 +36,8 @@ class Plan(Result):
     error
         The Monte Carlo error of a power that was found by simulation, and otherwise None.
     varied, values, powers
-        The curve: the power at several values of "n", "kappa2" or "fdr".
+        The curve: the power at several values of "n", "kappa2" or "fdr". In a simulated plan it is only a
+        guide: the theory's curve, stretched to pass through the one point that was simulated.
     """
 
     n: int
@@ -65,10 +66,11 @@ class Plan(Result):
         )
         return (
             f"With {self.n:,} samples ({self.cases:,} cases and {self.controls:,} controls), {method} is "
-            f"expected to find {self.power:.0%} of {self.signals:,} true signals among {self.features:,} "
-            f"candidate predictors, at a false discovery rate of {self.fdr:.3g}. The calculation uses "
-            f"{source} for a logistic model in which the odds ratio per standard deviation is "
-            f"{self.odds_ratio:#.3g} (AUC {self.auc:.2f}). It assumes {self.assumptions}."
+            f"expected to find {100 * self.power:.{0 if self.power < 0.99 else 1}f}% of {self.signals:,} "
+            f"true signal{'s' * (self.signals > 1)} among {self.features:,} candidate predictors, at a false "
+            f"discovery rate of {self.fdr:.3g}. The calculation uses {source} for a logistic model in which "
+            f"the odds ratio per standard deviation is {self.odds_ratio:#.3g} (AUC {self.auc:.2f}). It "
+            f"assumes {self.assumptions}."
         )
 
     def __str__(self) -> str:

@@ -53,6 +53,8 @@ def information(model: Model, signals: int) -> float:
     z = np.linspace(-6, 6, 49 + 8 * int(model.kappa2**0.5))
     mass = density(z) / density(z).sum()
     control, case = model.class_weights
+    effect = model.kappa2 / model.sparsity
+    slack = prior.NARROW**2 * effect
     explained, worth = 0.0, 0.0
     for _ in range(50):
         # A coefficient does not help to find itself, but half of its own share counts: hence the 1/2k.
@@ -67,7 +69,9 @@ def information(model: Model, signals: int) -> float:
         )
         if abs(worth - previous) < 1e-5 * worth:
             break
-        explained = _explained(model, 1 / (model.delta * worth))
+        noise = 1 / (model.delta * worth)
+        # The method does not know that effects are equal, so even those that it finds keep some error.
+        explained = _explained(model, noise) * (1 - slack * noise / (slack + noise) / effect)
     return float(worth)
 
 
@@ -91,7 +95,7 @@ def _errors(counts: Floats, se: float, floor: float) -> Floats:
     def normal(mean: Floats | float, variance: Floats | float) -> Floats:
         return np.exp(-((x - mean) ** 2) / (variance + se**2) / 2) / np.sqrt(variance + se**2)
 
-    share = np.geomspace(0.2 / features, 0.9, 30).reshape(-1, 1, 1, 1, 1)
+    share = np.geomspace(0.2 / features, 0.5, 28).reshape(-1, 1, 1, 1, 1)
     size = np.geomspace(floor, max(4 * floor, 1.2 * x[counts.any(axis=0)].max()), 12).reshape(-1, 1, 1, 1)
     width = size * np.array([1.5, 3.4, 7.6]).reshape(-1, 1, 1)
     wide, weight = np.array([[0.07, 0.3, 0.68], [0.31, 0.44, 0.25]])[
@@ -102,7 +106,7 @@ def _errors(counts: Floats, se: float, floor: float) -> Floats:
     total = (1 - share) * normal(0, 0) + share * (right + wrong + broad) + 1e-300
     correct = share * (right + broad * ndtr(_CENTRES / np.hypot(1, se / width))) / total
 
-    log_prior = np.log(weight * share) + features / 2 * np.log1p(-share)
+    log_prior = np.log(weight * share) + prior.log_count_prior(features * share)
     log_prior = log_prior - (np.log(size / prior.SIZE) ** 2 + np.log(width / prior.WIDTH) ** 2) / 2
     log_posterior = counts @ np.log(total).reshape(-1, len(x)).T + log_prior.ravel()
     posterior = np.exp(np.maximum(log_posterior - log_posterior.max(axis=1, keepdims=True), -50))

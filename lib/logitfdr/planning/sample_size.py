@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import replace
 from functools import cache, partial
 
 import numpy as np
@@ -14,10 +13,19 @@ from ..model import Model, Signal
 from ..seeds import Seed, generator
 from .effects import auc_of, kappa2_of, odds_ratio_of
 from .finite import PREDICTED
-from .goal import LEAST_ROWS, RARE, Outline, OutOfReach, reach
+from .goal import LEAST_CASES, RARE, Outline, OutOfReach, reach
 from .plan import Plan
 
 MOST_FEATURES, MOST_SIGNALS = 1e7, 1e4
+MOST_SPARSE_SIGNALS = 400  # the default method holds at most 500 columns in its model
+_THRESHOLDED = (
+    "knockoff",
+    "knockoff-lsm",
+    "knockoff-derandomized",
+    "ds",
+    "ds-fast",
+    "gm",
+)  # need 1/fdr finds
 
 
 def sample_size(
@@ -71,6 +79,11 @@ def sample_size(
     rng : int or Generator
         Seeds the simulation that correlated columns, and methods with no theory, need.
 
+    Notes
+    -----
+    The theory is within 0.05 of simulation in the settings of the book's chapter on planning. It grows
+    optimistic where the classes are nearly separable (an AUC above 0.98) or one has fewer than 20 rows.
+
     Raises
     ------
     NoSolutionError
@@ -85,65 +98,87 @@ def sample_size(
     features = checks.count("features", features, 2, MOST_FEATURES)
     signals = checks.count("signals", signals, 1, min(features - 1, MOST_SIGNALS))
     share, populations = _classes(prevalence, controls_per_case, population_prevalence)
-    shape = Model(1, 1, 1, signal, share, populations[0])
-    kappa2 = kappa2_of(shape, signals, kappa2, odds_ratio, auc)
-    unknown = _unknown({"n": n, "power": power, "kappa2": kappa2, "fdr": fdr})
+    effect = kappa2, odds_ratio, auc
+    size = next((value for value in effect if value is not None), None)
+    unknown = _unknown({"n": n, "power": power, "kappa2": size, "fdr": fdr})
+    goal = None if power is None else (unknown, checks.number("power", power, 0, 1))
+    level = 0.1 if fdr is None else checks.number("fdr", fdr, 0.001, 0.9, "[]")
     if correlation is not None and pilot is not None:
         raise ValueError("Give a correlation or a pilot, not both.")
-    checks.number("correlation", correlation or 0, -1, 1)
-
-    # What is unknown gets a value to search from.
-    strength = kappa2 or 4.0
-    guess = 3 * signals * (1 + 4 / strength) / (share * (1 - share))
-    rows = guess if n is None else checks.count("n", n, max(LEAST_ROWS, math.ceil(features / 1000)), 1e9)
-    level = 0.1 if fdr is None else checks.number("fdr", fdr, 0, 0.9, "(]")
-    outline = Outline(features, signals, rows, strength, level, shape.signal, share, populations[0])
-    goal = None if power is None else (unknown, checks.number("power", power, 0, 1))
-    predict = PREDICTED.get(method, PREDICTED["auto"])  # a simulation starts from it
+    correlated = bool(checks.number("correlation", correlation or 0, -1, 1)) or pilot is not None
+    predict = _predictor(method, signals, correlated)
 
     @cache
     def theory(each: Outline) -> float:
         return predict(each.model, features, each.fdr)
 
+    def answer(population: float | None) -> Outline:
+        """The theory's answer for one population. What is unknown starts from a rough guess."""
+        shape = Model(1, 1, 1, signal, share, population)
+        strength = kappa2_of(shape, signals, *effect) or 4.0
+        guess = 3 * signals * (1 + 4 / strength) / (share * (1 - share))
+        outline = Outline(features, signals, guess, strength, level, shape.signal, share, population)
+        if n is not None:
+            least = math.ceil(outline.limits("n")[0] - 1e-9)
+            outline = outline.at(
+                "n", checks.count(f"n, for {LEAST_CASES} rows of each class,", n, least, 1e9)
+            )
+        return reach(outline, *goal, theory) if goal else outline
+
     efficiency, error = 1.0, None
     try:
-        # Of several populations, the least favourable one is the one that has less power at this answer.
-        outline = reach(outline, *goal, theory) if goal else outline
-        worst = min((replace(outline, population_prevalence=each) for each in populations), key=theory)
-        outline = reach(worst, *goal, theory) if goal and worst != outline else worst
-        if method not in PREDICTED or correlation or pilot is not None:
+        outline = max(
+            map(answer, populations), key=lambda each: getattr(each, unknown) if goal else -theory(each)
+        )
+        if correlated or method not in PREDICTED:
             outline, power, error, efficiency = _simulated(
                 outline, goal, theory, method, correlation, pilot, rng
             )
     except OutOfReach as failure:
         raise NoSolutionError(_advice(failure, unknown, method, power)) from None
 
+    varied = "n" if unknown == "power" else unknown
+    at_limit = goal is not None and math.isclose(getattr(outline, varied), outline.limits(varied)[0])
     cases, controls = _counts(outline.n, share, controls_per_case if n is None else None)
     outline = outline.at("n", cases + controls)
-    varied = "n" if unknown == "power" else unknown
-    values = np.unique(
-        np.clip(getattr(outline, varied) * 2 ** np.linspace(-2, 2, 13), *outline.limits(varied))
-    )
-    values = values.round() if varied == "n" else values
+    values = np.clip(getattr(outline, varied) * 2 ** np.linspace(-2, 2, 13), *outline.limits(varied))
+    values = np.unique(values.round(0 if varied == "n" else 6))
     points = (outline.at(varied, value) for value in values.tolist())
+    assumptions = _assumptions(outline, populations, correlation, pilot is not None)
     return Plan(
-        cases + controls,
-        cases,
-        controls,
-        theory(outline) if error is None or power is None else power,
-        outline.fdr,
-        features,
-        signals,
-        outline.kappa2,
-        odds_ratio_of(outline.kappa2, signals),
-        auc_of(replace(shape, kappa2=outline.kappa2)),
-        method,
-        error,
-        _assumptions(outline, populations, correlation, pilot is not None),
-        varied,
-        values,
-        np.array([theory(each.at("n", each.n * efficiency)) for each in points]),
+        n=cases + controls,
+        cases=cases,
+        controls=controls,
+        power=theory(outline) if error is None or power is None else power,
+        fdr=outline.fdr,
+        features=features,
+        signals=signals,
+        kappa2=outline.kappa2,
+        odds_ratio=odds_ratio or odds_ratio_of(outline.kappa2, signals),
+        auc=auc_of(outline.model),
+        method=method,
+        error=error,
+        assumptions=assumptions
+        + at_limit * f". Plans consider no smaller {varied}, though one may be enough",
+        varied=varied,
+        values=values,
+        powers=np.array([theory(each.at("n", each.n * efficiency)) for each in points]),
     )
+
+
+def _predictor(method: str, signals: int, correlated: bool) -> Callable[[Model, int, float], float]:
+    """The method's theory or, for a simulation to start from, that of the method most like it."""
+    if method == "lasso" and correlated:
+        raise ValueError(
+            "The lasso's plan is a limit for independent columns. With correlated ones, use another method."
+        )
+    if method in ("auto", "posterior") and signals > MOST_SPARSE_SIGNALS:
+        raise ValueError(
+            f"The default method is for sparse models, and plans for it have at most "
+            f"{MOST_SPARSE_SIGNALS} "
+            'signals. For more, use the method "knockoff".'
+        )
+    return PREDICTED.get(method) or PREDICTED["knockoff" if method in _THRESHOLDED else "auto"]
 
 
 def _unknown(given: dict[str, float | None]) -> str:
@@ -168,9 +203,8 @@ def _classes(
             raise ValueError(
                 "population_prevalence belongs to a case-control study: give controls_per_case too."
             )
-        return 0.5 if prevalence is None else checks.number("prevalence", prevalence, 0.001, 0.999, "[]"), [
-            None
-        ]
+        share = 0.5 if prevalence is None else checks.number("prevalence", prevalence, 0.001, 0.999, "[]")
+        return share, [None]
     if prevalence is not None:
         raise ValueError(
             "Give prevalence for a cohort or controls_per_case for a case-control study, not both."
@@ -200,7 +234,7 @@ def _simulated(
     from ..selection.select import METHODS  # loads the compiler, which a plan from theory must not wait for
     from .simulated import calibrate, correlation_root, simulate
 
-    checks.choice("method", method, ["auto", *METHODS])
+    checks.choice("method", method, ["auto", *METHODS, "lasso"])
     root = correlation_root(outline.features, correlation, pilot)
     return calibrate(
         outline, goal, theory, partial(simulate, method=method, root=root, rng=generator(rng, "plan"))
@@ -216,15 +250,18 @@ def _advice(failure: OutOfReach, unknown: str, method: str, goal: float | None) 
     }[unknown]
     if failure.simulated:
         what = f"in simulation: {best.n:,.0f} samples, kappa2 {best.kappa2:.3g} and level {best.fdr:.2g} give"
-    remedy = "Aim for less power" + (
-        "." if unknown == "n" else ", or leave out n to find the sample that it takes."
-    )
-    if method.startswith("knockoff") and best.signals * best.fdr < 1:
-        remedy = (
-            f"Knockoffs select nothing or at least {math.ceil(1 / best.fdr)} variables, and there are only "
-            f"{best.signals} signals. Use the default method, or a level of {1 / best.signals:.2g} or more."
+    remedies = ["aim for less power"] if failure.power >= 0.05 else []
+    remedies += ["leave out n to find the sample that it takes"] if unknown != "n" else []
+    reason = ""
+    if method in _THRESHOLDED and best.signals * best.fdr < 1:
+        least = math.ceil(1 / best.fdr)
+        reason = f" The method {method} selects nothing or at least {least} variables: more than the signals."
+        remedies = ["use the default method"]
+        remedies += (
+            [f"a level of {math.ceil(100 / best.signals) / 100:g} or more"] if best.signals > 1 else []
         )
-    return f"A power of {goal:g} cannot be reached {what} {failure.power:.2f}. {remedy}"
+    remedy = f" You could {', or '.join(remedies)}." if remedies else ""
+    return f"A power of {goal:g} cannot be reached {what} {failure.power:.2f}.{reason}{remedy}"
 
 
 def _assumptions(

@@ -46,14 +46,14 @@ def correlation_root(features: int, correlation: float | None, pilot: ArrayLike 
 
 
 def simulate(outline: Outline, method: str, root: Floats | None, rng: np.random.Generator) -> float:
-    """The share of the signals that `select` finds in one simulated study."""
+    """The share of the signals that `select` finds in one simulated study; NaN if it has no result."""
     X, y, coef = outline.model.draw(outline.features, rng=rng, root=root)
     if min(y.sum(), len(y) - y.sum()) < 5:
         return 0.0
     try:
         return float(select(X, y, outline.fdr, method, rng=rng).selected[coef != 0].mean())
     except NoSolutionError:  # such as an MLE that does not exist: that study finds nothing
-        return 0.0
+        return np.nan
 
 
 def calibrate(
@@ -90,6 +90,12 @@ def calibrate(
             for _ in range(_BATCH):
                 found.append(trial(outline))
                 progress.update()
+            if not goal and np.isnan(found).all():
+                raise NoSolutionError(
+                    f"The method has no result with {outline.n:,.0f} rows: they are too few for its fits to "
+                    f"exist."
+                )
+            found = np.nan_to_num(found).tolist()
             last = OutOfReach(outline, float(np.mean(found)), simulated=True)
             if goal:
                 worth = _worth(outline, float(np.mean(found)), efficiency, theory)

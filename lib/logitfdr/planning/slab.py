@@ -8,6 +8,10 @@ from scipy.interpolate import CubicSpline
 from ..checks import Floats
 from ..model import Law
 
+# With weak signals the likelihood is flat towards many small ones, and in simulations its maximum overstates
+# their share by about 7% in the median. Weighting it by this power of 1/s removes that.
+_TILT = 1 / 3
+
 
 class Slab(NamedTuple):
     """The likeliest share of signals, its profile interval, and the signal's mean square over all scores."""
@@ -42,7 +46,7 @@ def fit_slab(scores: Floats, shape: Law, quantile: float) -> Slab:
 
     fine = np.geomspace(shares[0], 1, 2000)
     profile, energies = CubicSpline(np.log(shares), np.array([values.max(axis=1), centre]).T)(np.log(fine)).T
-    best = profile.argmax()
-    inside = fine[profile >= profile[best] - quantile**2 / 2]
+    best = (profile - _TILT * np.log(fine)).argmax()
+    inside = fine[profile >= min(profile.max() - quantile**2 / 2, profile[best])]
     interval = float(inside[0]) if inside[0] > fine[0] else 0.0, float(inside[-1])
     return Slab(float(fine[best]), interval, float(np.exp(energies[best])))

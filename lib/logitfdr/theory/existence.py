@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import expit, ndtr
 
+from .. import checks
 from ..checks import NoSolutionError
 from ..model import Model
 from .quadrature import density
@@ -21,6 +22,7 @@ def mle_boundary(
     >>> round(mle_boundary(kappa2=4.55**2), 2)
     5.0
     """
+    kappa2 = max(checks.number("kappa2", kappa2, ends="[)"), 1e-20)
     model = Model(1, 1, kappa2, prevalence=prevalence, population_prevalence=population_prevalence)
     log_odds, mass = model.log_odds_rule()
     cases = expit(model.intercept + log_odds)

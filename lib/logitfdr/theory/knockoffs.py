@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import checks
 from ..checks import Floats
 from ..model import Model
 from .quadrature import normal_tail
-from .solution import Solution, average, beyond, solve
+from .solution import Solution, average, beyond, check_model, solve
 from .tuning import tune
 
 
@@ -89,10 +90,9 @@ def knockoff_limit(
     >>> round(knockoff_limit(model, lambda estimate, truth, knockoff: knockoff != 0), 2)
     0.2
     """
-    if np.ndim(lam):  # type: ignore[arg-type]
-        raise ValueError("lam must be one number here.")
+    check_model(model)
     doubled = Doubled.of(model, as_printed)
-    fit = doubled.fit(lam)
+    fit = doubled.fit(None if lam is None else checks.number("lam", lam, ends="[]"))
 
     def mean(rows: slice, pieces: int) -> float:
         """The mean of Ψ over some of the true coefficients. A knockoff's estimate is a null's."""

@@ -5,7 +5,7 @@ import numpy as np
 from .. import checks
 from ..model import Model
 from ..penalties import Penalty
-from .solution import beyond
+from .solution import beyond, check_model
 from .system import coefficient_side, tails
 from .tradeoff import Tradeoff
 
@@ -22,6 +22,7 @@ def linear_tradeoff(model: Model, noise: float) -> Tradeoff:
     >>> round(float(curve.tpp[curve.fdp <= 0.2].max()), 1)
     0.4
     """
+    check_model(model)
     checks.number("noise", noise)
     cutoffs = np.geomspace(
         0.02, 6 * (1 + (model.delta * np.max(model.law.means**2 + model.law.sds**2)) ** 0.5), 200

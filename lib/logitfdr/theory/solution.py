@@ -130,6 +130,10 @@ class Solution(Result):
         ax.set(xlabel="penalty λ", ylabel="limiting MSE")
         return ax
 
+    def __len__(self) -> int:
+        """The number of penalties."""
+        return int(np.size(self.lam))
+
     def __getitem__(self, index: Any) -> Solution:
         """The solution at some of its penalties."""
         names = [name for name in self.__dataclass_fields__ if name not in ("model", "penalty")]
@@ -179,8 +183,7 @@ def solve(model: Model, lam: ArrayLike, penalty: str = "lasso", *, a: float | No
     1.4675 0.6484 0.3844
     """
     shape, lams = Penalty.named(penalty, a), penalties(lam)
-    if not isinstance(model, Model):
-        raise ValueError(f"model must be a logitfdr.Model, not {model!r}.")
+    check_model(model)
     least = 0 if lams.all() else mle_boundary(model.kappa2, model.prevalence, model.population_prevalence)
     if model.delta <= least:
         raise NoSolutionError(
@@ -223,10 +226,20 @@ def beyond(cut: Floats, mean: Floats, sd: Floats) -> Floats:
 
 def average(values: ArrayLike, mass: Floats) -> float:
     """The mean of a user's function over quadrature nodes."""
+    if np.shape(values) != mass.shape:
+        raise ValueError(
+            "psi must return a value for each element of its arguments, and not their mean or sum."
+        )
     total = float(np.sum(np.asarray(values, dtype=float) * mass))
     if not np.isfinite(total):
         raise ValueError("psi must return finite numbers, also where a coefficient is zero.")
     return total
+
+
+def check_model(model: object) -> None:
+    """Raise unless this is a `Model`."""
+    if not isinstance(model, Model):
+        raise ValueError(f"model must be a logitfdr.Model, not {model!r}.")
 
 
 def penalties(lam: ArrayLike, name: str = "lam") -> Floats:

@@ -14,7 +14,7 @@ from ..checks import Floats
 from ..model import Model
 from ..results import Result, axes
 from .knockoffs import Doubled, contest
-from .solution import penalties, solve
+from .solution import check_model, penalties, solve
 from .system import penalty_scales
 
 if TYPE_CHECKING:
@@ -62,8 +62,7 @@ def curve_of(
     model: Model, method: str, lam: float | None = None, as_printed: bool = False
 ) -> tuple[Callable[[Floats], Tradeoff], float, float]:
     """A function from cutoffs to the method's curve, and the range of cutoffs in which anything changes."""
-    if not isinstance(model, Model):
-        raise ValueError(f"model must be a logitfdr.Model, not {model!r}.")
+    check_model(model)
     if checks.choice("method", method, METHODS) != "knockoff" and lam is not None:
         raise ValueError(f'lam belongs to method="knockoff": the cutoff of {method} is itself a penalty.')
 

@@ -5,7 +5,7 @@ from numpy.polynomial import Chebyshev
 
 from ..checks import Floats
 from ..model import Model
-from .solution import Solution, Values, solve
+from .solution import Solution, Values, check_model, solve
 from .system import penalty_scales
 
 MEASURABLE = 1e-6  # the least share of κ² by which a fit must beat the zero fit
@@ -29,6 +29,7 @@ def tune(model: Model) -> Solution:
         fit = solve(model, np.exp(log_lam))
         return fit.sigma**2 + model.kappa2 * fit.alpha * (fit.alpha - 2)
 
+    check_model(model)
     noise, top = penalty_scales(model)
     here = np.log(noise)
     least, stride = excess(here), _STRIDE

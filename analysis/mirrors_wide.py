@@ -1,0 +1,53 @@
+"""Li, Yao and Zhang's Figure 2: data splitting and its fast forms, with n = 800 and p = 2000."""
+
+import time
+
+import numpy as np
+from scipy.linalg import toeplitz
+
+from logitfdr.selection.mirrors import mirror_statistic
+from logitfdr.selection.splitting import Halves, inclusion_rates
+from logitfdr.selection.thresholds import inclusion_threshold, threshold
+from logitfdr.studies import Study, load_analysis
+
+shared = load_analysis("_mirrors")
+FEWER_SPLITS = 10
+
+
+def replicate(rng, *, rows, features, signals, size, fdr, route):
+    """`route` is "fast" for 100 fast splits, "slow" for fewer of the original ones, or "once" for one."""
+    lags = np.append(1, np.linspace(0.3, 0, features // 10)[1:])
+    X = shared["gaussian_rows"](rng, rows, 0.1 * toeplitz(lags), blocks=10)
+    data, truth = shared["plant"](rng, X, signals, size)
+
+    start, halves = time.process_time(), Halves(data, rng, fast=route == "fast")
+    selections, seconds = [], []
+    for _ in range({"fast": 100, "slow": FEWER_SPLITS, "once": 1}[route]):
+        mirrors = mirror_statistic(*halves.draw())
+        selections.append(mirrors >= threshold(mirrors, fdr))
+        seconds.append(time.process_time() - start)
+
+    def result(method, splits):
+        rates = inclusion_rates(np.array(selections[:splits]))
+        selected = selections[0] if splits == 1 else rates >= inclusion_threshold(rates, fdr)
+        masses = {"null_mass": rates[~truth].sum(), "lost_mass": rates[truth & ~selected].sum()}
+        masses["discarded_mass"] = rates[~selected].sum()
+        cut = {"least_rate": rates[selected].min() if selected.any() else 0.0, "selected": selected.sum()}
+        cost = {"splits": splits, "seconds": seconds[splits - 1]}
+        return shared["score"](method, selected, truth) | cost | masses | cut
+
+    if route == "fast":
+        return [result("ds-fast", 1), result("mds-fast", FEWER_SPLITS), result("mds-fast", 100)]
+    return [result("ds", 1) if route == "once" else result("mds", FEWER_SPLITS)]
+
+
+PAPER = {"rows": 800, "features": 2000, "signals": 60, "size": 4, "fdr": 0.1}
+DESIGNS = [PAPER | {"signals": signals} for signals in (30, 40, 50, 60, 70)]
+DESIGNS += [PAPER | {"size": size} for size in (2, 3, 5, 6)]
+STUDY = Study(
+    replicate,
+    [design | {"route": route} for route in ("once", "fast", "slow") for design in DESIGNS],
+    replications=lambda setting: 5 if setting["route"] == "slow" else 50,
+    paired=("route",),
+    check=PAPER | {"rows": 400, "features": 300, "signals": 18, "route": "slow"},
+)

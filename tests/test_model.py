@@ -1,7 +1,8 @@
-import logitfdr as lf
 import numpy as np
 import pytest
 from scipy.special import expit
+
+import logitfdr as lf
 
 
 @pytest.mark.parametrize("prevalence", [0.01, 0.3])

@@ -13,6 +13,8 @@ from .model import Model as Model
 from .model import Signal as Signal
 from .planning.estimate import estimate_model as estimate_model
 from .planning.path_fdp import estimate_fdp as estimate_fdp
+from .planning.plan import Plan as Plan
+from .planning.sample_size import sample_size as sample_size
 from .selection.estimator import FDRSelector as FDRSelector
 from .selection.familywise import familywise_threshold as familywise_threshold
 from .selection.gaussian_mirror import linear_gaussian_mirror as linear_gaussian_mirror
@@ -37,5 +39,3 @@ from .theory.tradeoff import tradeoff as tradeoff
 from .theory.tuning import tune as tune
 
 __version__: str
-from .planning.plan import Plan as Plan
-from .planning.sample_size import sample_size as sample_size

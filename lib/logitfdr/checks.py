@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Floats = NDArray[np.floating[Any]]
+Indices = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
 
@@ -44,6 +45,13 @@ def choice(name: str, value: Any, options: Collection[str]) -> str:
     if isinstance(value, str) and value in options:
         return value
     raise ValueError(f"{name} must be one of {', '.join(options)}, not {_shown(value)}.")
+
+
+def flag(name: str, value: Any) -> bool:
+    """Return `value`, or raise unless it is True or False: the word "no" would count as true."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    raise ValueError(f"{name} must be True or False, not {_shown(value)}.")
 
 
 def _shown(value: Any) -> str:

@@ -10,7 +10,7 @@ from numba.core import event
 
 def compiled(function: Callable[..., Any], **options: Any) -> Callable[..., Any]:
     """The function as machine code. It assumes finite numbers, and checks no index."""
-    options = {"fastmath": True, "nogil": True, "error_model": "numpy"} | options
+    options = {"fastmath": True, "nogil": True, "error_model": "numpy", **options}
     try:
         return numba.njit(function, cache=True, **options)
     except RuntimeError:  # neither the installation nor the user's home can be written to

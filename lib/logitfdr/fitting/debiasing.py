@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq
 from scipy.special import expit
 
 from .. import checks
@@ -14,6 +13,7 @@ from ..checks import Floats, NoSolutionError
 from ..results import Result
 from . import inputs, nodewise
 from .linalg import squares
+from .observables import reach
 from .path import lasso_path
 from .tuning import tune_lasso
 
@@ -61,17 +61,14 @@ def debiased_lasso(
         lam = tune_lasso(columns, y, weights=weights).lam * weights.mean()
     fit = lasso_path(columns, y, checks.number("lam", lam) / weights.mean(), weights=weights)
     risk = expit(fit.intercept[0] + columns @ fit.coef[0])
-    directions = influence(X, fixed, risk) / _curvature_left(risk, int(np.count_nonzero(fit.coef)) + 1)
+    directions = influence(X, fixed, risk) / curvature_left(risk, fit.coef)
     return debias(fit.coef[0, : X.shape[1]], directions, y, risk)
 
 
-def _curvature_left(risk: Floats, freedom: int) -> float:
-    """The share of the loss's curvature that a fit with so many free coefficients leaves in its residuals."""
-    curvature = risk * (1 - risk)
-    if freedom >= np.sum(curvature > 1e-10):
-        raise NoSolutionError("The lasso fits every row, which leaves nothing to debias with: raise lam.")
-    gamma = np.exp(brentq(lambda t: np.sum(curvature / (np.exp(-t) + curvature)) - freedom, -50, 50))
-    return float(freedom / gamma / curvature.sum())
+def curvature_left(risk: Floats, coef: Floats) -> float:
+    """The share of the loss's curvature that a fit with an intercept leaves in its residuals."""
+    curvature, freedom = risk * (1 - risk), int(np.count_nonzero(coef)) + 1
+    return float(freedom / reach(curvature, freedom) / curvature.sum())
 
 
 def check_size(features: int) -> None:
@@ -79,7 +76,7 @@ def check_size(features: int) -> None:
     if features > MOST_FEATURES:
         raise ValueError(
             f"The nodewise lasso is limited to {MOST_FEATURES:,} columns, not {features:,}: "
-            "use the method 'debiased'."
+            "use the method 'auto'."
         )
 
 

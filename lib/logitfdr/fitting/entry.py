@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
-from .kernels import Indices
+from ..checks import Floats, Indices
 from .linalg import squares, whiten
 from .solver import Problem, Solver
 

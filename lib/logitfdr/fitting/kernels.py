@@ -6,12 +6,9 @@ age. The kernels share one module because numba's cache does not notice changes 
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import Floats, Indices
 from .compiling import compiled
-
-Indices = NDArray[np.int64]
 
 MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one

@@ -29,13 +29,7 @@ def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bo
     risk = expit(log_odds)
     residual, weight = y - risk, risk * (1 - risk)
     crowding = np.count_nonzero(coef) / rows
-
-    def excess(gamma: float) -> float:
-        return np.mean(gamma * weight / (1 + gamma * weight)) - crowding
-
-    if excess(1e12) <= 0:
-        raise NoSolutionError("The fit selects as many columns as it has informative rows. Use a larger lam.")
-    gamma = brentq(excess, 0, 1e12, maxiter=500)
+    gamma = reach(weight, int(np.count_nonzero(coef)))
     scale = 1 / np.mean(weight / (1 + gamma * weight))
     gradient, noise = X.T @ residual * (features / rows), np.mean(residual**2)
     if orthogonal:  # columns do not crowd each other, and the noise is what they all leave unexplained
@@ -43,3 +37,14 @@ def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bo
         noise = np.sum((residual - X @ gradient) ** 2) / (rows - features - 1)
     nu = np.sqrt(noise * features / rows)
     return Observables(nu, gamma, scale, coef / scale + gradient, log_odds - gamma * residual)
+
+
+def reach(curvature: Floats, freedom: int) -> float:
+    """The γ of system (6): at it, the rows' leverages γw/(1 + γw) sum to the fit's free coefficients."""
+
+    def excess(gamma: float) -> float:
+        return float(np.sum(gamma * curvature / (1 + gamma * curvature))) - freedom
+
+    if excess(1e12) <= 0:
+        raise NoSolutionError("The fit selects as many columns as it has informative rows. Use a larger lam.")
+    return float(brentq(excess, 0, 1e12, maxiter=500))

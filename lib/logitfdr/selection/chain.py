@@ -11,12 +11,10 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import Floats, Indices
 from ..fitting import compiling
 
-Indices = NDArray[np.int64]
 # No kernel allocates, so none needs reference counts, which would take half of the time.
 compiled = partial(compiling.compiled, _nrt=False)
 

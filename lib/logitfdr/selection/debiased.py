@@ -29,7 +29,7 @@ def debiased(
     if tall:
         directions = _exact_influence(columns, curvature)[:, :features]
     else:
-        left = debiasing._curvature_left(risk, int(np.count_nonzero(fit.coef)) + 1)
+        left = debiasing.curvature_left(risk, fit.coef)
         directions = debiasing.influence(data.X, np.hstack([data.covariates, _factors(data.X)]), risk) / left
     estimate = debiasing.debias(fit.coef[:features], directions, data.y, risk)
     spread = np.sqrt(curvature @ directions**2) / rows

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
+from ..checks import Floats, Indices
 from . import groups as grouping
 from .evidence import Data
-from .variables import PER_SD, Indices, encode, fill, originals
+from .variables import PER_SD, encode, fill, originals
 
 
 class Design:

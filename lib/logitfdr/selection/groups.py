@@ -5,8 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..checks import Floats, Mask
-from .variables import Indices
+from ..checks import Floats, Indices, Mask
 
 MOST_CLUSTERED = 10_000
 CORRELATION = 0.5

@@ -12,7 +12,7 @@ from ..seeds import Seed
 from ..theory.solution import Solution, solve
 from .evidence import Data, Evidence, from_p_values
 
-WITHOUT_MLE = "The methods 'knockoff', 'ds' and 'debiased' do not need it."
+WITHOUT_MLE = "The methods 'auto', 'knockoff', 'ds' and 'debiased' do not need it."
 
 
 def full_mle(data: Data) -> MLE:

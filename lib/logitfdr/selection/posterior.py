@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
-from ..checks import Floats, NoSolutionError
+from ..checks import Floats, Indices, NoSolutionError
 from ..fitting.linalg import squares
 from ..seeds import Seed, generator
 from . import chain, prior
@@ -87,7 +87,7 @@ def _unsettled(batches: Floats, sweeps: int, fdr: float, random: np.random.Gener
 class Sampler:
     """Holds the chain's state, and fits its surrogate to where the chain has been."""
 
-    def __init__(self, data: Data, group: chain.Indices, random: np.random.Generator) -> None:
+    def __init__(self, data: Data, group: Indices, random: np.random.Generator) -> None:
         (rows, features), fixed = data.X.shape, 1 + data.covariates.shape[1]
         self.Z = np.ones((fixed + features, rows), np.float32)
         self.Z[1:fixed], self.Z[fixed:] = data.covariates.T, data.X.T

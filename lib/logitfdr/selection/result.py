@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from scipy.special import ndtri
 
-from ..checks import Floats, Mask
+from ..checks import Floats, Indices, Mask
 from ..results import Result, axes
-from .variables import PER_SD, Indices
+from .variables import PER_SD
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -64,16 +64,22 @@ class Selection(Result):
     selected: Mask
     statistic: Floats
     threshold: float
-    levels: Floats = field(repr=False)
-    detail: str = field(repr=False)
-    assumes: str = field(repr=False)
-    names: list[Any] = field(repr=False)
-    groups: list[Any] = field(repr=False)
-    rows: int = field(repr=False)
-    cases: int = field(repr=False)
-    filled: Indices = field(repr=False)
-    notes: list[str] = field(repr=False)
-    estimate: Effects | Callable[[], Effects] = field(repr=False)
+    levels: Floats
+    detail: str
+    assumes: str
+    names: list[Any]
+    groups: list[Any]
+    rows: int
+    cases: int
+    filled: Indices
+    notes: list[str]
+    estimate: Effects | Callable[[], Effects]
+
+    def __repr__(self) -> str:
+        found = [self.names[j] for j in np.flatnonzero(self.selected)]
+        listed = ", ".join(map(repr, found[:10])) + ", …" * (len(found) > 10)
+        count = f"{len(found):,} of {len(self.names):,} columns"
+        return f"<Selection by {self.method} at level {self.fdr:g}: {count}{': ' * bool(found)}{listed}>"
 
     @cached_property
     def effects(self) -> Effects:

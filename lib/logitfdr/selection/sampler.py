@@ -79,6 +79,10 @@ class GaussianKnockoffs:
         self._noise, self._pull = cholesky(spread).T * scales, pull * scales / scales[:, None]
         self.gap[block] = gap * np.outer(scales, scales)
 
+    def __repr__(self) -> str:
+        likeness = 1 - np.mean(np.diag(self.gap) / self._scales**2)
+        return f"<GaussianKnockoffs of {len(self.gap):,} columns, correlated {likeness:.2f} with their own>"
+
     def draw(self, X: ArrayLike, covariates: ArrayLike | None = None, *, rng: Seed = None) -> Floats:
         """Knockoffs of X. They share its means, and its regression on the covariates."""
         X = inputs.matrix("X", X)
@@ -139,7 +143,7 @@ def check_size(features: int) -> None:
     """Refuse a covariance matrix too large to construct knockoffs from."""
     if features > MOST_FEATURES:
         raise ValueError(
-            f"Knockoffs take {MOST_FEATURES:,} columns at most, not {features:,}: use method='debiased'."
+            f"Knockoffs take {MOST_FEATURES:,} columns at most, not {features:,}: use the method 'auto'."
         )
 
 

@@ -50,7 +50,7 @@ def bh_levels(p_values: ArrayLike, by: bool = False) -> Floats:
     """
     p_values = _vector("p_values", p_values)
     order, ranks = np.argsort(p_values), np.arange(1, len(p_values) + 1)
-    ratios = p_values[order] * len(ranks) / ranks * (np.sum(1 / ranks) if by else 1)
+    ratios = p_values[order] * len(ranks) / ranks * (np.sum(1 / ranks) if checks.flag("by", by) else 1)
     levels = np.empty(len(ranks))
     levels[order] = np.minimum.accumulate(np.minimum(ratios, 1)[::-1])[::-1]
     return levels

@@ -7,11 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checks import Floats
+from ..checks import Floats, Indices
 from ..fitting import inputs
 from ..fitting.linalg import squares
-
-Indices = NDArray[np.int64]
 
 MOST_CELLS = 50_000_000
 MOST_CATEGORIES = 100

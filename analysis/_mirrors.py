@@ -1,13 +1,18 @@
 """What the studies of Li, Yao and Zhang's methods share: designs, planted signals and scores."""
 
+from unittest import mock
+
 import numpy as np
 
 from logitfdr import NoSolutionError
+from logitfdr.fitting import debiasing
+from logitfdr.selection import splitting
 from logitfdr.selection.evidence import Data
 from logitfdr.selection.select import METHODS
 from logitfdr.studies import load_analysis
 
 proportions = load_analysis("_scores")["score"]
+COUNTED_FEATURES = 100
 
 
 def autoregressive(features, correlation):
@@ -40,3 +45,22 @@ def attempt(method, data, truth, fdr, rng, label=None, **options):
     except NoSolutionError:
         return score(label or method, np.zeros_like(truth), truth, refused=True)
     return score(label or method, evidence.statistic >= evidence.threshold, truth)
+
+
+def count_fits(method, splits):
+    """The lasso fits that a method makes on a small, wide table: one for a solver, p for a nodewise lasso."""
+    rng = np.random.default_rng(0)
+    data, _ = plant(rng, rng.standard_normal((80, COUNTED_FEATURES)), 3, 1)
+    with (
+        mock.patch.object(splitting, "Solver", wraps=splitting.Solver) as solvers,
+        mock.patch.object(debiasing, "influence", wraps=debiasing.influence) as nodewise,
+    ):
+        METHODS[method](data, 0.1, rng, **({"splits": splits} if splits > 1 else {}))
+    return solvers.call_count + COUNTED_FEATURES * nodewise.call_count
+
+
+def aggregation_bound(runs):
+    """Rows of the study `mirrors_wide`, with the book's bound on their FDP and whether it holds."""
+    held = runs.null_mass - runs.discarded_mass + runs.lost_mass
+    bound = (held / (runs.selected * runs.least_rate)).where(runs.selected > 0, 0)
+    return runs.assign(bound=bound, holds=runs.fdp <= bound + 1e-4)  # the rows keep six digits

@@ -31,7 +31,7 @@ def for_jupyter(executed: NotebookNode) -> NotebookNode:
                 cited.append(output.data["text/plain"])
                 output.metadata[KEY] = {"glue": True} if "glue" in output.metadata[KEY] else {}
     works = "".join(f"- {line}\n" for line in references("\n".join(cited)))
-    closing = f"---\nFrom logitfdr {__version__}, and runs wherever that is installed with its `book` extra."
+    closing = f"---\nMade with logitfdr {__version__}. To rerun it, install that with its `book` extra."
     notebook.cells.append(new_markdown_cell(f"## References\n\n{works}\n{closing}" if works else closing))
     notebook.cells[-1].id = "closing"
     return notebook

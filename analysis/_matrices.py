@@ -73,6 +73,18 @@ MATRICES = {
     "products": (lambda rng: products(standardise(load_breast_cancer().data)), 15),
 }
 
+TRUTHS = {
+    "usual": "Usual",
+    "none": "No signal",
+    "weak": "Weak, $\\kappa^2 = 1.5$",
+    "rare": "10% cases",
+    "three": "Three signals",
+    "Gaussian": "Gaussian effects",
+    "dense": "Four times the signals",
+    "clustered": "Signals among near neighbours",
+    "fixed": "The same signals each time",
+}
+
 
 @cache
 def matrix(name):

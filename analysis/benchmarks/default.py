@@ -8,7 +8,7 @@ from _harness import SHARED, Timing, in_python, measure, planted, row
 import logitfdr as lf
 
 KNOCKPY = "knockpy.KnockoffFilter(ksampler='gaussian', fstat='lasso').forward(X=X, y=y, fdr=0.1)"
-DATA_SETS = 9
+DATA_SETS = 31
 LARGE = [(100, 10_000, 3), (100_000, 200, 20), (3000, 1000, 50)]
 
 

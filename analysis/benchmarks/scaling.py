@@ -6,6 +6,7 @@ from functools import partial
 from _harness import command, measure, planted, row
 
 import logitfdr as lf
+from logitfdr.selection.select import METHODS
 
 USUAL, TALL, WIDE = (1000, 100), (10_000, 100), (1000, 1000)
 FIRST_CALL = "import logitfdr as lf; lf.lasso_path(*lf.Model(2, 0.1, 4).draw(100, rng=0)[:2])"
@@ -15,21 +16,10 @@ def select(method):
     return partial(lf.select, method=method, rng=0)
 
 
-ANY_SHAPE = {function.__name__: function for function in (lf.lasso_path, lf.tune_lasso, lf.debiased_lasso)}
-ANY_SHAPE |= {
-    method: select(method)
-    for method in (
-        "knockoff",
-        "knockoff-lsm",
-        "knockoff-derandomized",
-        "ds",
-        "mds",
-        "ds-fast",
-        "mds-fast",
-        "cauchy-bh",
-    )
-}
 NEED_AN_MLE = {"mle": lf.mle} | {method: select(method) for method in ("gm", "sbh", "bhq", "abhq")}
+ANY_SHAPE = {function.__name__: function for function in (lf.lasso_path, lf.tune_lasso, lf.debiased_lasso)}
+ANY_SHAPE |= {method: select(method) for method in METHODS if method not in NEED_AN_MLE}
+ANY_SHAPE |= {"posterior, with groups": partial(lf.select, groups="auto")}
 
 
 def run():

@@ -63,10 +63,8 @@ def information(model: Model, signals: int) -> float:
             model.intercept + known**0.5 * z, np.array(max(model.kappa2 - known, 0))
         )
         risk = np.clip(risk, 1e-12, 1 - 1e-12)
-        previous, worth = (
-            worth,
-            mass @ (slope**2 / (risk * (1 - risk)) * case * control / (case * risk + control * (1 - risk))),
-        )
+        sampled = case * control / (case * risk + control * (1 - risk))
+        previous, worth = worth, mass @ (slope**2 / (risk * (1 - risk)) * sampled)
         if abs(worth - previous) < 1e-5 * worth:
             break
         noise = 1 / (model.delta * worth)
@@ -98,9 +96,8 @@ def _errors(counts: Floats, se: float, floor: float) -> Floats:
     share = np.geomspace(0.2 / features, 0.5, 28).reshape(-1, 1, 1, 1, 1)
     size = np.geomspace(floor, max(4 * floor, 1.2 * x[counts.any(axis=0)].max()), 12).reshape(-1, 1, 1, 1)
     width = size * np.array([1.5, 3.4, 7.6]).reshape(-1, 1, 1)
-    wide, weight = np.array([[0.07, 0.3, 0.68], [0.31, 0.44, 0.25]])[
-        ..., None
-    ]  # a rule for WIDE_SHARE's prior
+    # Nodes and weights for WIDE_SHARE's prior.
+    wide, weight = np.array([[0.07, 0.3, 0.68], [0.31, 0.44, 0.25]])[..., None]
     right, wrong = ((1 - wide) / 2 * normal(sign * size, (prior.NARROW * size) ** 2) for sign in (1, -1))
     broad = wide * normal(0, width**2)
     total = (1 - share) * normal(0, 0) + share * (right + wrong + broad) + 1e-300

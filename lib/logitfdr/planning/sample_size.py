@@ -18,14 +18,8 @@ from .plan import Plan
 
 MOST_FEATURES, MOST_SIGNALS = 1e7, 1e4
 MOST_SPARSE_SIGNALS = 400  # the default method holds at most 500 columns in its model
-_THRESHOLDED = (
-    "knockoff",
-    "knockoff-lsm",
-    "knockoff-derandomized",
-    "ds",
-    "ds-fast",
-    "gm",
-)  # need 1/fdr finds
+# These select at least 1/fdr variables, or none.
+_THRESHOLDED = ("knockoff", "knockoff-lsm", "knockoff-derandomized", "ds", "ds-fast", "gm")
 
 
 def sample_size(
@@ -174,8 +168,7 @@ def _predictor(method: str, signals: int, correlated: bool) -> Callable[[Model, 
         )
     if method in ("auto", "posterior") and signals > MOST_SPARSE_SIGNALS:
         raise ValueError(
-            f"The default method is for sparse models, and plans for it have at most "
-            f"{MOST_SPARSE_SIGNALS} "
+            f"The default method is for sparse models, and plans for it have at most {MOST_SPARSE_SIGNALS} "
             'signals. For more, use the method "knockoff".'
         )
     return PREDICTED.get(method) or PREDICTED["knockoff" if method in _THRESHOLDED else "auto"]

@@ -18,9 +18,9 @@ from .thresholds import least_selected
 MOST_SIGNALS = 500
 MOST_GRAM = 4000  # columns; with more, the Gram matrix's rows are computed as they are needed
 WARM_UP = (3, 3, 4, 5, 8, 12)  # rounds, with a new surrogate after each stretch
-STAGES, BATCHES, ROUNDS = 6, 8, 16  # the first stage has 8 batches of 16 rounds, and each doubles the total
+STAGES, BATCHES, ROUNDS = 5, 8, 16  # the first stage has 8 batches of 16 rounds, and each doubles the total
 MOST_WORK = 2e10  # multiplications, roughly, after which no stage is added
-SETTLED = 0.02  # the share of the list that chance may still change
+SETTLED = 0.04  # the share of the list that chance may still change
 
 
 class Posterior(NamedTuple):

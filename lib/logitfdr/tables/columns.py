@@ -14,21 +14,8 @@ from .layout import Sheet
 from .numbers import MISSING, MISSING_NUMBER, decimal_mark, folded, is_number, to_numbers
 
 MOST_LEVELS = 50
-CASE_WORDS = {
-    "yes",
-    "y",
-    "true",
-    "t",
-    "case",
-    "positive",
-    "pos",
-    "+",
-    "m",
-    "malignant",
-    "present",
-    "dead",
-    "died",
-}
+CASE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "present"}
+CASE_WORDS |= {"case", "m", "malignant", "dead", "died"}
 CONTROL_WORDS = {"no", "n", "false", "control", "negative", "neg", "benign", "healthy", "normal", "alive"}
 UNIT = r"^[$€£] ?| ?(%|[$€£]|°?[\pLµ][\pL/²³]{0,7})$"
 # The last word of an identifier's name. Most could also name a measurement, whose values would repeat.

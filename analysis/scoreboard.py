@@ -1,0 +1,32 @@
+"""Every method at level 0.1, on the same planted signals."""
+
+import logitfdr as lf
+from logitfdr.selection.select import METHODS
+from logitfdr.studies import Study, load_analysis
+
+recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
+SLOW, WIDEST = ("mds", "knockoff-derandomized"), ("wide chain", "very wide")
+
+
+def replicate(rng, *, matrix, method):
+    X, y, coef = recipes["plant"](rng, matrix)
+    try:
+        return score(lf.select(X, y, 0.1, method, rng=rng).selected, coef) | {"refused": 0}
+    except lf.NoSolutionError:
+        return {"fdp": 0.0, "tpp": 0.0, "refused": 1}
+
+
+STUDY = Study(
+    replicate,
+    [
+        {"matrix": matrix, "method": method}
+        for matrix in recipes["MATRICES"]
+        for method in METHODS
+        if not (method in SLOW and matrix in WIDEST)
+    ],
+    replications=lambda setting: (
+        5 if setting["method"] in SLOW else 10 if setting["matrix"] in WIDEST else 25
+    ),
+    paired=("method",),
+    check={"matrix": "counts", "method": "debiased"},
+)

@@ -12,11 +12,14 @@ parts:
       - file: book/extensions
       - file: book/existence
       - file: book/estimation
-  - caption: II. Real studies
+  - caption: II. Going further
     numbered: 1
     chapters:
       - file: book/planning
+      - file: book/mirrors
+      - file: book/selecting
       - file: book/your-data
+      - file: book/scoreboard
       - file: book/claims
   - caption: III. Manual
     chapters:
@@ -24,6 +27,7 @@ parts:
       - file: book/notation
       - file: book/rerunning
       - file: book/files
+      - file: book/methods
       - file: book/coming-from
       - file: book/api
       - file: book/speed

@@ -246,7 +246,7 @@ glue(levels=f"{low:g} and {high:g}", medians=f"{medians[low]:.0f} and {medians[h
 # method can tell whether it is a tumour's radius, its perimeter or its area that matters, because the
 # three are nearly the same column. What can be discovered is that *at least one* of such a group matters,
 # given the other groups. `groups="auto"` forms the groups from the correlations, without looking at the
-# labels, and `select` controls the FDR over them with the method of {doc}`scoreboard`.
+# labels, and `select` controls the FDR over them with the method of {doc}`selecting`.
 
 # %% tags=["show-input"]
 single = lf.select(measurements, y, fdr=0.1, rng=seed)

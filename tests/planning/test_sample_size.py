@@ -58,8 +58,9 @@ def test_many_signals_have_the_limits_power_and_few_have_less(method):
     assert PREDICTED[method](model, 200, 0.1) < limit - 0.1
 
 
-def test_stored_studies_reach_their_planned_power():
-    study = load_study("plans")
+@pytest.mark.parametrize("name", ["plans", "default_plans"])
+def test_stored_studies_reach_their_planned_power(name):
+    study = load_study(name)
     runs = study.results()
     plans = runs.groupby(list(study.settings[0]), dropna=False)
     assert plans.ngroups >= 20

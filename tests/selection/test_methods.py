@@ -136,6 +136,7 @@ def test_the_fits_that_the_paper_counts(method, nodewise_fits, half_fits, monkey
         ("knockoff", {"construction": "best"}, "construction must be"),
         ("knockoff", {"covariance": np.eye(3)}, "40 columns"),
         ("knockoff-derandomized", {"draws": 1.5}, "draws"),
+        ("bhq", {"by": "no"}, "by must be True or False"),
     ],
 )
 def test_bad_options_are_named(method, options, message):

@@ -44,7 +44,7 @@ SETTINGS = [dict(zip((*plans["KEYS"], "correlation"), values, strict=True)) for 
 
 
 def replications(setting):
-    return max(min(1600 // setting["signals"], 300), 8) // (2 if setting["features"] >= 1000 else 1)
+    return max(min(4000 // setting["signals"], 600), 20) // (2 if setting["features"] >= 1000 else 1)
 
 
 STUDY = Study(replicate, SETTINGS, replications)

@@ -162,7 +162,7 @@ show(
 # The default method of `select` has no such threshold, and can find a lone signal. Its plans use the same
 # device, with another law: given the rest, a coefficient is seen through Gaussian noise, whose size follows
 # from how much of the signal the model can explain. We draw $p$ such estimates and apply the method's own
-# prior and rule.
+# prior and rule. When cases are rare, we also average over how many a cohort happens to hold.
 #
 # (sec-plans-hold)=
 # ## Do the plans hold?
@@ -199,7 +199,7 @@ plots.legend_below(figure, columns=4)
 show(
     figure,
     "fig-plans-hold",
-    caption=f"{len(reached)} plans with 100 to 2,000 predictors, 5% to 50% cases and a promised power of 0.3 "
+    caption=f"{len(reached)} plans with 10 to 2,000 predictors, 2% to 50% cases and a promised power of 0.3 "
     f"to 0.9. Case-control studies are sampled by outcome. Bars are two standard errors. Stored simulations; "
     f"not in the paper.",
     alt="The gaps between reached and promised power scatter around zero, beside a band of 0.05.",

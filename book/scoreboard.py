@@ -6,8 +6,9 @@
 # {glue:text}`rival`. This chapter shows every method's results, and where each fails, the default included.
 
 # %% tags=["parameters"]
-matrix = "genotypes"  # for the live trial at the end: a row of the first table
-truth = "usual"  # or "none", "weak", "rare", "three", "Gaussian", "dense", "clustered" or "fixed"
+# For the live trial at the end:
+matrix = "genotypes"  # a row of the first table
+truth = "usual"  # or none, weak, rare, three, Gaussian, dense, clustered, fixed
 methods = "auto,debiased,knockoff"
 fdr = 0.1
 replications = 5
@@ -49,7 +50,7 @@ about = {
     "counts": "Overdispersed, mostly zero, with a shared depth",
     "binary": "Correlated, with frequencies from 1% to 50%",
     "genotypes": "Allele counts in strong linkage",
-    "pixels": "Real: scikit-learn's handwritten digits",
+    "pixels": "Real: Alpaydin's handwritten digits, from scikit-learn",
     "Wisconsin": "Real: the table of {doc}`wisconsin`",
     "products": "Real: the same, with all products",
 }
@@ -145,8 +146,10 @@ say(f"""
 # %%
 pairs = load_study("stability").results().query("either > 0")
 jaccard = (pairs.both / pairs.either).groupby(pairs.matrix).mean()
-usual = runs.query("truth == 'usual'").sum(numeric_only=True)
-covered = {name: usual[f"covered_{name}"] / usual[name] for name in ("nulls", "signals", "selected")}
+usual = runs.query("truth == 'usual'").groupby("matrix").sum(numeric_only=True)
+kinds = ("nulls", "signals", "selected")
+covered = {name: usual[f"covered_{name}"].sum() / usual[name].sum() for name in kinds}
+of_signals = usual.covered_signals / usual.signals
 say(f"""
     **Stability.** Two seeds on the same data give lists with a mean Jaccard index of {jaccard.mean():.2f},
     and {jaccard.min():.2f} on the worst matrix, `{jaccard.idxmin()}` (40 stored data sets each, not counting
@@ -154,7 +157,8 @@ say(f"""
 
     **Intervals.** Under the usual truth, the 95% intervals of the odds ratios cover {covered["nulls"]:.0%}
     of the nulls, {covered["signals"]:.0%} of the signals and {covered["selected"]:.0%} of the selected
-    columns.
+    columns. A signal whose near copy is in the model gets too little credit, so on `{of_signals.idxmin()}`
+    only {of_signals.min():.0%} of the signals are covered.
 """)
 
 # %% [markdown]
@@ -198,8 +202,9 @@ table(
 #
 # The last case is built to defeat the default, and does. A null column nearly equals the sum of the only two
 # signals, so one column explains the outcome as well as two, and a sparse prior prefers the one. The result's
-# `advice` points out a selected column that two others could replace. If totals or scores sit beside their
-# own parts in your table, leave them out, or use `debiased`.
+# `advice` points out a selected column that two others could replace. It is not dropped, because among
+# correlated columns many true signals look just the same. If totals or scores sit beside their own parts in
+# your table, leave them out, or use `debiased`.
 #
 # ## Your own trial
 
@@ -208,14 +213,15 @@ trials = []
 for random in np.random.default_rng(0).spawn(replications):
     X, y, coef = recipes["plant"](random, matrix, truth)
     for method in entrants:
-        trials.append({"Method": method, **score(lf.select(X, y, fdr, method, rng=random).selected, coef)})
+        selected = lf.select(X, y, fdr, method, rng=random).selected
+        trials.append({"Method": method, **score(selected, coef)})
 
 # %%
 table(
     pd.DataFrame(trials)
     .groupby("Method", sort=False)
     .agg(["mean", "sem"])
-    .set_axis(["FDR", "Its standard error", "Power", "Its standard error "], axis=1),
+    .set_axis(["FDR", "SE of FDR", "Power", "SE of power"], axis=1),
     f"{replications} data sets on `{matrix}` with the truth `{truth}`, at level {fdr:g}. Computed live.",
     formats=".2f",
 )

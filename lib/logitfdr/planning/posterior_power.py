@@ -4,6 +4,8 @@ Given everything else, a coefficient is seen as through Gaussian noise. We find 
 estimates for many studies, and apply the method's own prior and rule to each.
 """
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import ndtr
 
@@ -17,7 +19,18 @@ _CENTRES = np.minimum((_EDGES[:-1] + _EDGES[1:]) / 2, 25)
 
 
 def posterior_power(model: Model, features: int, fdr: float) -> float:
-    """The expected share of the signals that is selected. The same draws serve every call."""
+    """The expected share of the signals that is selected. The same draws serve every call.
+
+    A cohort's number of cases is random, and too few cost more than too many gain. So the power is averaged
+    over studies that are worth one standard deviation more and less.
+    """
+    share, cohort = model.prevalence or 0.5, model.population_prevalence is None
+    spread = cohort * min(abs(1 - 2 * share) / np.sqrt(model.delta * features * share * (1 - share)), 0.5)
+    studies = [replace(model, delta=model.delta * worth) for worth in {1 - spread, 1 + spread}]
+    return float(np.mean([_power(each, features, fdr) for each in studies]))
+
+
+def _power(model: Model, features: int, fdr: float) -> float:
     signals, rows = round(model.sparsity * features), model.delta * features
     root_snr = np.sqrt(model.delta * information(model, signals))
     studies = int(np.clip(4000 // signals, 20, 240))

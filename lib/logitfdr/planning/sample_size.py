@@ -75,8 +75,8 @@ def sample_size(
 
     Notes
     -----
-    The theory is within 0.05 of simulation in the settings of the book's chapter on planning. It grows
-    optimistic where the classes are nearly separable (an AUC above 0.98) or one has fewer than 20 rows.
+    The book's chapter on planning compares plans with simulation. The theory can be out by more than 0.05
+    where the classes are nearly separable (an AUC above 0.98), or one has fewer than about 30 rows.
 
     Raises
     ------

@@ -60,7 +60,7 @@ glue(answer=f"To find {goal}, at an odds ratio of {odds_ratio:g} and an FDR of {
 # which level a wanted power needs. One can equally ask for the least effect that can be found.
 
 # %% tags=["show-input"]
-budget = round(0.75 * plan.n)
+budget = round(0.85 * plan.n)
 level = lf.sample_size(**study, odds_ratio=odds_ratio, n=budget, power=0.9 * power)
 effect = lf.sample_size(**study, fdr=fdr, n=budget, power=0.9 * power)
 
@@ -206,7 +206,7 @@ show(
     data=reached,
 )
 for title, gaps in reached.groupby("method", sort=False).gap:
-    say(f"For the {title}, the {len(gaps)} gaps run from {gaps.min():+.3f} to {gaps.max():+.3f}.")
+    say(f"For the {title}, the {len(gaps)} gaps run from ${gaps.min():+.3f}$ to ${gaps.max():+.3f}$.")
 
 # %% [markdown]
 # (sec-correlated)=
@@ -234,14 +234,13 @@ for title, gaps in reached.groupby("method", sort=False).gap:
 # open. The reason is noise. In a linear model with noise variance $v$, the standardised scores carry
 #
 # $$
-# \text{linear:}\quad \frac{\nu^2}{\theta^2} = \frac{v + \mathrm{MSE}}{\delta}, \qquad\qquad
-# \text{logistic, with a good fit:}\quad \frac{\nu^2}{\theta^2} \approx \frac{1}{\delta\, E[\rho''(\kappa Z)]}
-# .
+# \frac{\nu^2}{\theta^2} = \frac{v + \mathrm{MSE}}{\delta}, \qquad\text{and in ours}\qquad
+# \frac{\nu^2}{\theta^2} \approx \frac{1}{\delta\, E[\rho''(\kappa Z)]}
 # $$ (eq-noise)
 #
-# Since $\rho'' \le 1/4$, a label is never worth more than a linear response with noise variance 4. And a
-# stronger signal makes $\rho''$ smaller, so this noise *grows* with $\kappa$. Pictures of the linear
-# tradeoff are usually drawn with little or no noise, a regime that binary labels cannot reach.
+# when the fit is good. Since $\rho'' \le 1/4$, a label is never worth more than a linear response with noise
+# variance 4. A stronger signal makes $\rho''$ smaller, so this noise *grows* with $\kappa$. Pictures of the
+# linear tradeoff are usually drawn with little or no noise, a regime that binary labels cannot reach.
 
 # %%
 model = lf.Model(2, 0.1, 2)

@@ -1,4 +1,6 @@
-"""The default method with missing values, confounders, categories, and a column that mimics two signals."""
+"""The default method with missing values, confounders, categories, curved effects, and mimics."""
+
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -42,6 +44,22 @@ def categories(rng, _):
     return lf.select(table, y, rng=rng), coef
 
 
+def log_scale(rng, method, rows):
+    """Six log-normal markers act on the log scale. Each has a null twin, of which three are skewed too."""
+    logs, coef = rng.normal(size=(rows, 30)), np.repeat([0.6, 0], [6, 24])
+    logs[:, 6:12] = 0.8 * logs[:, :6] + 0.6 * logs[:, 6:12]
+    X = np.hstack([np.exp(1.2 * logs[:, :9]), logs[:, 9:]])
+    return lf.select(X, rng.logistic(size=rows) < logs @ coef, method=method, rng=rng), coef
+
+
+def interaction(rng, method):
+    """Two signals interact. A null column tracks their product."""
+    X, coef = rng.normal(size=(1000, 30)), np.repeat([0.6, 0], [5, 25])
+    X[:, 5] = 0.7 * (X[:, 0] * X[:, 1] + X[:, 5])
+    y = rng.logistic(size=1000) < X @ coef + 0.6 * X[:, 0] * X[:, 1]
+    return lf.select(X, y, method=method, rng=rng), coef
+
+
 def mimic(rng, method):
     """The third column has no effect, but its correlation with the sum of the only two signals is 0.98."""
     X, coef = rng.normal(size=(300, 30)), np.repeat([1.0, 0], [2, 28])
@@ -60,6 +78,9 @@ CASES = {
     ),
     "markers of age and batch": (confounded, ("adjusted", "not adjusted")),
     "categorical variables": (categories, ("auto",)),
+    "effects on the log scale, 500 rows": (partial(log_scale, rows=500), ("auto", "debiased")),
+    "effects on the log scale, 3,000 rows": (partial(log_scale, rows=3000), ("auto", "debiased")),
+    "a marker of an interaction": (interaction, ("auto", "debiased")),
     "a mimic of two signals": (mimic, ("auto", "debiased")),
 }
 

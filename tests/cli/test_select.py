@@ -86,3 +86,17 @@ def test_the_report_is_self_contained_and_keeps_names_as_text(frame, tmp_path, m
     assert [element["src"][:10] for element in page.select("[src]")] == ["data:image"] * 2
     assert lf.read_table("my data.csv", "ill").checksum in page.text
     assert sorted(path.name for path in tmp_path.iterdir()) == ["my data.csv", "r.html"]
+
+
+def test_a_repeated_option_adds_to_its_list(frame, run):
+    _, out, err = run(
+        frame, "--json", "--adjust", "x0", "--adjust", "x1,x2", "--exclude", "x3", "--exclude", "x4"
+    )
+    assert json.loads(out)["features"] == 55
+    assert "Adjusted for x0, x1, x2." in err
+
+
+def test_a_group_counts_as_one_discovery(frame, run):
+    _, out, _ = run(frame[[*ODD_NAMES, "ill"]].assign(twin=frame["Größe"] + frame.x0 / 9), "--groups")
+    assert out.startswith("4 of 4 groups of variables selected")
+    assert "A group is one discovery" in out

@@ -49,14 +49,14 @@ def test_odds_ratios_and_intervals_are_the_true_models_mle_in_a_large_sample(stu
     X, y = study
     table = lf.select(X, y, LEVEL).to_frame()
     fit = lf.mle(np.column_stack([X["age"], X["weight"], X["colour"] == "red"]), y)
-    units = np.array([X["age"].std(), X["weight"].std(), 1])
+    units = np.array([X["age"].std(), X["weight"].std()])
     assert table["selected"].tolist() == [True] * 3 + [False] * 4
     assert table["level"].is_monotonic_increasing
-    table = table.loc[["age", "weight", "colour"]]
-    assert table["per"].tolist() == ["SD", "SD", "red vs the rest"]
-    np.testing.assert_allclose(np.log(table["odds_ratio"]), fit.coef * units, rtol=0.05)
+    table = table.loc[["age", "weight"]]
+    assert table["per"].tolist() == ["SD", "SD"]
+    np.testing.assert_allclose(np.log(table["odds_ratio"]), fit.coef[:2] * units, rtol=0.05)
     width = np.log(table["high"] / table["low"]) / 2 / 1.96
-    np.testing.assert_allclose(width[:2], (fit.se * units)[:2], rtol=0.15)
+    np.testing.assert_allclose(width, fit.se[:2] * units, rtol=0.15)
 
 
 def test_intervals_cover_signals_and_nulls():
@@ -67,7 +67,8 @@ def test_intervals_cover_signals_and_nulls():
         inside = (table["low"] <= np.exp(coef)) & (np.exp(coef) <= table["high"])
         covered.append([inside[coef != 0].mean(), inside[coef == 0].mean()])
     se = np.std(covered, axis=0, ddof=1) / np.sqrt(30)
-    assert (np.abs(np.mean(covered, axis=0) - 0.95) < 3 * se + 0.01).all()
+    assert (np.mean(covered, axis=0) > 0.95 - 3 * se).all()
+    assert np.mean(covered, axis=0)[1] < 0.99  # those of nulls are a little wide, as the scoreboard reports
 
 
 @pytest.mark.parametrize("method", ["auto", "debiased"])
@@ -227,13 +228,13 @@ def test_debiased_holds_its_fdr(matrix, truth, power):
         (lambda X: X.assign(seen=pd.Timestamp("2020-01-01")), {}, "'seen' has the type datetime"),
         (lambda X: X[::-1], {}, "different orders"),
         (lambda X: np.broadcast_to(0.0, (1500, 10**6)), {}, "may have 50,000,000 cells"),
-        (lambda X: X, {"covariates": ["Age"]}, "'Age' does not"),
+        (lambda X: X, {"covariates": ["Age"]}, "'Age' is not"),
         (lambda X: X[["age"]], {"covariates": "age"}, "is a covariate"),
         (lambda X: X, {"covariates": np.ones((3, 2))}, "1500 rows, not 3"),
         (lambda X: X, {"groups": [1, 2]}, "each of X's 7 columns"),
         (lambda X: X, {"groups": {"a": ["age"], "b": ["age"]}}, "in two groups"),
         (lambda X: X, {"groups": {"a": ["height"]}}, "'height', which is no column"),
-        (lambda X: X, {"method": "bhq"}, "cannot select groups"),
+        (lambda X: X, {"method": "bhq"}, "cannot select a group"),
         (lambda X: X, {"splits": 3}, "no option splits"),
     ],
 )
@@ -241,3 +242,52 @@ def test_bad_input_names_its_cause(study, change, options, message):
     X, y = study
     with pytest.raises(ValueError, match=message):
         lf.select(change(X), y, **options)
+
+
+@pytest.mark.parametrize(
+    ("case", "control"), [("case", "control"), ("Dead", "alive"), ("10", "2"), ("M", "B")]
+)
+def test_the_cases_are_found_among_words_and_named(study, case, control):
+    X, y = study
+    found = lf.select(X, np.where(y, case, control))
+    assert found.to_frame().equals(lf.select(X, y).to_frame())
+    assert found.cases == y.sum()
+    assert f"The cases are the class {case!r}." in found.notes
+
+
+def test_a_categorys_odds_ratio_is_the_mles_contrast_with_the_commonest():
+    rng = np.random.default_rng(0)
+    level = rng.choice(3, 900, p=[0.5, 0.3, 0.2])
+    y = rng.logistic(size=900) < 0.7 * level - 1
+    X = pd.DataFrame(rng.normal(size=(900, 8))).assign(smoker=np.array(["never", "former", "current"])[level])
+    row, fit = lf.select(X, y).to_frame().loc["smoker"], lf.mle(level[:, None] == [1, 2], y)
+    assert row.per == "current vs never"
+    assert np.log(row.odds_ratio) == pytest.approx(fit.coef[1], abs=0.3 * fit.se[1])
+    assert np.log(row.high / row.low) / 3.92 == pytest.approx(fit.se[1], rel=0.2)
+
+
+@pytest.mark.parametrize("bent", ["marker", "covariate"])
+def test_a_curved_effect_is_not_credited_to_a_null_that_tracks_it(bent):
+    false = []
+    for rng in np.random.default_rng(0).spawn(20):
+        X = rng.normal(size=(2000, 10))
+        effect = X[:, 0].copy() if bent == "marker" else (X[:, 0] ** 2 - 1) / 2**0.5
+        y = rng.logistic(size=2000) < 0.6 * (effect + X[:, 1])
+        X[:, 2] = 0.7 * (effect + X[:, 2])
+        X[:, 0] = np.exp(1.2 * X[:, 0]) if bent == "marker" else X[:, 0]
+        found = lf.select(X, y, covariates=None if bent == "marker" else [0])
+        assert found.selected[:2].tolist() == [bent == "marker", True]
+        assert "curve" in found.notes[-1]
+        false.append(found.selected[2])
+    assert sum(false) <= 2  # without the curve it is selected in most data sets
+
+
+def test_linear_effects_are_seldom_given_a_curve():
+    draws = (recipes["plant"](rng, "skewed")[:2] for rng in np.random.default_rng(0).spawn(60))
+    alarms = [bool(lf.select(X, y).notes) for X, y in draws]
+    assert np.mean(alarms) <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(alarms))
+
+
+def test_a_method_that_cannot_take_categories_names_the_column(study):
+    with pytest.raises(ValueError, match="'colour'"):
+        lf.select(*study, method="ds")

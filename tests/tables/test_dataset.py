@@ -207,3 +207,27 @@ def test_gaps_and_rows_without_an_outcome(read, tmp_path):
     pilot, remarks = read_predictors(tmp_path / "t.csv", exclude="age")
     assert list(pilot.dropna(axis=1)) == ["Größe, cm", "change", "cells"]
     assert "site, ill" in remarks[-2]
+
+
+def test_row_names_as_r_writes_them(read):
+    frame = CLEAN.set_index("id")
+    assert_clean(read(csv(frame, index=True, index_label=False, sep="\t")))
+    with pytest.raises(ValueError, match="has 6 names"):  # the last name is missing, and not the first
+        read(csv().replace(",ill\n", "\n", 1), 7)
+
+
+def test_a_code_for_missing_values_is_not_a_number(read):
+    table = read(CLEAN.assign(age=CLEAN.age.where(CLEAN.index > 2, -999), cells=CLEAN.cells.clip(999)))
+    np.testing.assert_array_equal(table.X.age, CLEAN.age.where(CLEAN.index > 2))
+    assert table.X.cells.min() == 999
+    assert "In age, -999" in repr(table)
+
+
+def test_rows_entered_twice_are_pointed_out(read):
+    assert "60 rows repeat" in repr(read(pd.concat([CLEAN, CLEAN])))
+    assert "repeat" not in repr(read(CLEAN[["age", "site", "ill"]]))
+
+
+def test_a_column_declared_categorical_may_have_many_levels(read):
+    frame = CLEAN.assign(centre=np.arange(ROWS) % 25)
+    assert read(frame, adjust="centre", categorical="centre").covariates.centre.nunique() == 25

@@ -29,9 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns = parser.add_mutually_exclusive_group().add_argument
     columns("--correlation", type=float, metavar="RHO", help="between neighbouring columns; simulates")
     columns("--pilot", metavar="FILE", help="a table of predictors whose correlations to use; simulates")
-    add(
-        "--exclude", default="", metavar="NAMES", help="columns of the pilot to leave out, such as an outcome"
-    )
+    add("--exclude", action="append", default=[], metavar="NAMES", help="columns of the pilot to leave out")
     add("--method", help="a method of `select`, or lasso (default: the one that `select` uses)")
     add("--seed", type=int, default=0, help="of a simulation (default: 0)")
     add("--json", action="store_true", help="print one JSON object")

@@ -10,12 +10,13 @@ import json
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import pandas as pd
 
 READING = ("labels", "positive", "adjust", "exclude", "categorical", "sheet", "encoding", "decimal")
+COLUMNS: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMNS"}  # may be repeated
 RUNNERS_UP = 5
 CONDITIONAL = (
     "A discovery is conditional on the other columns: it tells something about the outcome that they do not. "
@@ -31,8 +32,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     outcome.add_argument("--labels", type=Path, metavar="FILE", help="or a file with each row's outcome")
     add = parser.add_argument
     add("--positive", metavar="LABEL", help="the class of the cases")
-    add("--adjust", default="", metavar="COLUMNS", help="always in the model, never selected: age,sex")
-    add("--exclude", default="", metavar="COLUMNS", help="left out")
+    add("--adjust", **COLUMNS, help="always in the model, never selected: age,sex")
+    add("--exclude", **COLUMNS, help="left out")
     add("--fdr", type=float, default=0.1, metavar="LEVEL", help="default: 0.1")
     add("--method", default="auto", help="default: auto")
     add("--groups", action="store_true", help="select groups of correlated columns")
@@ -40,7 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--out", type=Path, metavar="FILE", help="write every variable to a .csv or .json file")
     add("--json", action="store_true", help="print one JSON object instead of the table")
     add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add("--categorical", default="", metavar="COLUMNS", help="whose numbers are codes, such as a batch")
+    add("--categorical", **COLUMNS, help="whose numbers are codes, such as a batch")
     add("--sheet", metavar="NAME", help="a workbook's sheet")
     add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Western European")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
@@ -89,7 +90,7 @@ def run(arguments: argparse.Namespace) -> None:
         print(json.dumps(record))
         return
     count = len(record["selected"])
-    print(f"{count} of {len(ranked):,} variables selected at a false discovery rate of {found.fdr:g}.")
+    print(f"{found.count} selected at a false discovery rate of {found.fdr:g}.")
     print(f"Odds ratios are adjusted, and are for {table.positive} against {table.negative}.\n")
     print(_printed(ranked[: count + RUNNERS_UP]))
     method = f"Method: {found.method} ({found.detail}). {found.assumes}"

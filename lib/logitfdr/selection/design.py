@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, Indices
 from . import groups as grouping
+from .classes import case_among
 from .evidence import Data
 from .variables import PER_SD, encode, fill, originals
 
@@ -42,6 +43,7 @@ class Design:
         if adjusting.any():
             values, fixed = values * ~adjusting[owner], np.hstack([fixed, values[:, adjusting[owner]]])
         data = Data.checked(values, y, fixed)
+        data = data._replace(y=self._cases(np.asarray(y).ravel(), data.y))
 
         varying, first = np.flatnonzero(np.isfinite(data.scales)), originals(data.X)
         distinct = first == np.arange(len(first))
@@ -62,6 +64,16 @@ class Design:
         self._note("Set aside as constant or empty", (np.bincount(owner, self.source >= 0) == 0) & ~adjusting)
         self._group(groups, owner[varying[first]], owner[varying])
 
+    def _cases(self, labels: Any, last: Floats) -> Floats:
+        """The cases, given the rows whose label sorts last. Among words, that need not be them."""
+        sides = (1, 0) if last.mean() > 0.5 else (0, 1)
+        names = [labels[np.argmax(last == side)] for side in sides]
+        if not all(isinstance(name, str) for name in names):
+            return last
+        case = case_among(names)
+        self.notes.append(f"The cases are the class {str(names[case])!r}.")
+        return (last == sides[case]).astype(float)
+
     def _covariates(self, covariates: Any) -> tuple[Floats, Any]:
         """The covariates that were given as a table, and a mask of the variables that were named as such."""
         rows, named = len(self.variables.values), np.zeros(len(self.names), bool)
@@ -71,8 +83,7 @@ class Design:
         if np.ndim(covariates) == 1 and len(covariates) != rows:
             if unknown := [name for name in covariates if name not in self.names]:
                 raise ValueError(
-                    f"covariates must have X's {rows} rows, or name its columns, which {unknown[0]!r} does "
-                    f"not."
+                    f"covariates must have X's {rows} rows, or name its columns: {unknown[0]!r} is not one."
                 )
             return np.empty((rows, 0)), np.array([name in list(covariates) for name in self.names])
         if np.ndim(covariates) == 1:
@@ -119,6 +130,14 @@ class Design:
         if names := [repr(self.names[j]) for j in np.flatnonzero(mask)]:
             more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
             self.notes.append(f"{opening}: {', '.join(names[:10])}{more}.")
+
+    def note_curves(self, curved: tuple[int, ...]) -> None:
+        """Say which of `data.columns` were given a curve."""
+        own = [j for j in curved if j < len(self.owner)]
+        opening = "Given a curve, since a line does not fit, so their odds ratios are only a trend"
+        self._note(opening, np.isin(np.arange(len(self.names)), self.owner[own]))
+        if len(own) < len(curved):
+            self.notes.append("A covariate was given a curve, since a line does not fit its effect.")
 
     def strongest(self, strength: Floats) -> Indices:
         """Each variable's encoded column with the greatest `strength`, which is given over `data.X`."""

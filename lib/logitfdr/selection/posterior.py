@@ -12,6 +12,7 @@ from ..checks import Floats, Indices, NoSolutionError
 from ..fitting.linalg import squares
 from ..seeds import Seed, generator
 from . import chain, prior
+from .curves import find_curves
 from .evidence import Data, rounds
 from .thresholds import least_selected
 
@@ -24,7 +25,7 @@ SETTLED = 0.04  # the share of the list that chance may still change
 
 
 class Posterior(NamedTuple):
-    """The fields of `Evidence`, then each column's coefficient with its standard error."""
+    """The fields of `Evidence`, each column's coefficient and standard error, and those given a curve."""
 
     statistic: Floats
     threshold: float
@@ -32,6 +33,7 @@ class Posterior(NamedTuple):
     detail: str
     coef: Floats
     se: Floats
+    curved: tuple[int, ...] = ()
 
 
 def posterior(data: Data, fdr: float, rng: Seed, *, groups: ArrayLike | None = None) -> Posterior:
@@ -39,11 +41,23 @@ def posterior(data: Data, fdr: float, rng: Seed, *, groups: ArrayLike | None = N
 
     The statistic is the probability that a column is a signal with the sign found, or that its group holds
     a signal. The chain runs until the list at `fdr` is settled. With no seed it takes a fixed one.
+    If an effect then proves not to be linear, it runs again with that effect's curve among the covariates.
     """
     checks.number("fdr, for the method 'posterior',", fdr, 0.001, 1, "[)")
     group = np.unique(np.arange(data.X.shape[1]) if groups is None else groups, return_inverse=True)[1]
     random = generator(0 if rng is None else rng, "posterior")
     sampler = Sampler(data, group, random)
+    found = _settle(sampler, fdr)
+    _, risk, weight = sampler.rows
+    if curves := find_curves(data, sampler.likely, risk, weight):
+        data = data._replace(covariates=np.hstack([data.covariates, *curves.values()]))
+        found = _settle(Sampler(data, group, random), fdr)._replace(curved=tuple(curves))
+    return found
+
+
+def _settle(sampler: Sampler, fdr: float) -> Posterior:
+    """Run the chain in stages, until its list no longer depends on chance."""
+    group, random = sampler.group[sampler.prior.fixed :], sampler.random
     for length in WARM_UP:
         sampler.run(length, 1)
         sampler.refit()
@@ -118,19 +132,17 @@ class Sampler:
         """Run `count` batches of `length` rounds.
 
         Returns each batch's share of sweeps in which each group was in, by sign if it is a single column,
-        and the columns' two moments.
+        and the columns' two moments. Leaves the rows' means in `rows`, and the columns often in as `likely`.
         """
         (columns, rows), fixed, variables = self.Z.shape, self.prior.fixed, len(self.sizes)
-        shares, moments, self.rows = (
-            np.zeros((count, 2, variables)),
-            np.zeros((2, columns)),
-            np.zeros((3, rows)),
-        )
+        shares, moments, visits = np.zeros((count, 2, variables)), np.zeros((2, columns)), np.zeros(columns)
+        self.rows = np.zeros((3, rows))
         single = fixed + np.flatnonzero(self.sizes[self.group[fixed:]] == 1)
         for batch in rounds(count, "batch") if self.work > 1e8 else range(count):
             tally = chain.Tally(np.zeros((2, columns)), np.zeros((2, variables)), moments, self.rows)
             chain.advance(self.surrogate, self.prior, self.state, self.group, tally, length, self.random)
             shares[batch, 0], shares[batch][:, self.group[single]] = tally.groups[0], tally.signs[:, single]
+            visits += tally.signs.sum(axis=0)
             k = self.state.size[0]
             self.work += length * (k + 10) * (3 * k * columns + 10 * (rows + columns))
             if k - fixed >= MOST_SIGNALS < columns - fixed:
@@ -139,6 +151,7 @@ class Sampler:
                     "model. The methods 'debiased' and 'abhq' have no such limit."
                 )
         self.rows /= count * length
+        self.likely = visits[fixed:] > 0.2 * count * length * chain.SWEEPS
         return shares / (length * chain.SWEEPS), moments[:, fixed:] / (count * length)
 
 

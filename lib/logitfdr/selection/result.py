@@ -52,11 +52,11 @@ class Selection(Result):
     groups
         A label for each column. Columns with the same label are selected together, as one discovery.
     rows, cases
-        The number of rows, and of those in the class that sorts last.
+        The number of rows, and of cases among them.
     filled
         The number of missing values that were filled.
     notes
-        Sentences on what was filled, set aside or merged.
+        Sentences on what was filled, set aside, merged or given a curve.
     """
 
     method: str
@@ -78,8 +78,19 @@ class Selection(Result):
     def __repr__(self) -> str:
         found = [self.names[j] for j in np.flatnonzero(self.selected)]
         listed = ", ".join(map(repr, found[:10])) + ", …" * (len(found) > 10)
-        count = f"{len(found):,} of {len(self.names):,} columns"
-        return f"<Selection by {self.method} at level {self.fdr:g}: {count}{': ' * bool(found)}{listed}>"
+        return f"<Selection by {self.method} at level {self.fdr:g}: {self.count}{': ' * bool(found)}{listed}>"
+
+    @property
+    def grouped(self) -> bool:
+        """Whether some columns can only be selected together."""
+        return len(set(self.groups)) < len(self.groups)
+
+    @property
+    def count(self) -> str:
+        """How many discoveries there are, of how many possible, in words. A group is one."""
+        found = {label for label, selected in zip(self.groups, self.selected, strict=True) if selected}
+        things = "groups of variables" if self.grouped else "variables"
+        return f"{len(found):,} of {len(set(self.groups)):,} {things}"
 
     @cached_property
     def effects(self) -> Effects:
@@ -101,7 +112,7 @@ class Selection(Result):
         columns = {"selected": self.selected, "level": self.levels, "odds_ratio": odds_ratio}
         columns |= {"low": low, "high": high, "per": per, "statistic": self.statistic}
         frame = pd.DataFrame(columns, index=pd.Index(self.names, name="name", tupleize_cols=False))
-        if len(set(self.groups)) < len(self.groups):
+        if self.grouped:
             frame["group"] = self.groups
         return frame.iloc[self._ranking()]
 
@@ -119,12 +130,14 @@ class Selection(Result):
         missed, sentences = self.effects.missed, []
         if not self.selected.any():
             sentences = self._why_empty()
+        elif self.grouped:
+            sentences = ["A group is one discovery. It says that some column of it matters, and not which."]
         if self.method == "posterior" and missed >= 1:
             sentences.append(
                 f"The model expects {missed:.0f} signal{'s' * (missed >= 1.5)} among the columns not "
                 f"selected, too weak or too like other columns to name."
             )
-            if len(set(self.groups)) == len(self.groups):
+            if not self.grouped:
                 sentences.append(
                     "If columns are strongly correlated, selecting groups of them may find more."
                 )
@@ -141,10 +154,11 @@ class Selection(Result):
         best = self._ranking()[0]
         name, level, (coef, se, per, *_) = self.names[best], self.levels[best], self.effects
         sentences = [f"Nothing is selected at level {self.fdr:g}."]
-        if self.method.startswith(("knockoff", "ds", "mds", "gm")):
+        if thresholded := self.method.startswith(("knockoff", "ds", "mds", "gm")):
+            least = np.ceil((2 if self.method == "knockoff-derandomized" else 1) / self.fdr)
             sentences.append(
-                f"The threshold of {self.method} needs about {np.ceil(1 / self.fdr):.0f} discoveries to make "
-                f"any: the method 'auto' can find fewer."
+                f"The threshold of {self.method} needs about {least:.0f} discoveries to make any: the method "
+                f"'auto' can find fewer."
             )
         if level <= 0.5:
             sentences.append(f"Level {np.ceil(100 * level) / 100:g} would select {name!r}, the nearest.")
@@ -159,7 +173,8 @@ class Selection(Result):
             unit = "per standard deviation" if per[best] == PER_SD else f"for {per[best]}"
             sentences.append(
                 f"If the odds ratio of {name!r} is truly {np.exp(coef[best]):.3g} {unit}, about "
-                f"{float(f'{rows:.2g}'):,.0f} rows instead of {self.rows:,} would probably find it. "
+                f"{float(f'{rows:.2g}'):,.0f} rows instead of {self.rows:,} would probably find it"
+                f"{' by that method' * thresholded}. "
                 "Expect to need more, as the largest of many estimates is usually too large."
             )
         return sentences

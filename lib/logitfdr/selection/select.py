@@ -39,8 +39,8 @@ METHODS: dict[str, Callable[..., Evidence | Posterior]] = {
 AUTO = "posterior"
 # What a method's FDR rests on, besides independent rows, by the start of its name.
 ASSUMES = {
-    "posterior": "the log odds are linear in a few of the columns. The FDR is an average over which columns "
-    "those are: a column that nearly equals a sum of several signals can be taken for them",
+    "posterior": "the log odds are a sum of effects of a few of the columns. The FDR is an average over "
+    "which columns those are: a column that nearly equals a sum of several signals can be taken for them",
     "knockoff": "the columns are jointly Gaussian, with the covariance used. Nothing is assumed of the "
     "outcome",
     "bhq": "the log odds are linear in the columns, and the rows far outnumber the columns",
@@ -70,7 +70,7 @@ def select(
     X : array or DataFrame of shape (n, p)
         At most 50 million cells. A DataFrame's column of text or categories is one variable.
     y : array of n labels
-        Two values, of which the one that sorts last (1, True) is the case.
+        Two values. The cases are the larger number, a word such as "yes" or "case", or the rarer word.
     fdr : float
         The level: the expected share of the discoveries that may be false.
     method : str
@@ -103,13 +103,21 @@ def select(
     design = Design(X, y, covariates, groups, every_category=method == "posterior")
     if design.group.max() + 1 < len(design.group):
         if "groups" not in known:
+            name = design.names[design.owner[np.argmax(np.bincount(design.group)[design.group] > 1)]]
             raise ValueError(
-                f"The method {method} cannot select groups, or a variable with more than two categories. "
-                "The methods 'auto', 'debiased' and 'knockoff' can."
+                f"The method {method} cannot select a group, or a variable with more than two categories, as "
+                f"it would have to for {name!r}. The methods 'auto', 'debiased' and 'knockoff' can."
             )
         options["groups"] = design.group
 
     found = METHODS[method](design.data, fdr, rng, **options)
+    estimate: Effects | Callable[[], Effects] = partial(_effects, design)
+    if isinstance(found, Posterior):
+        design.note_curves(found.curved)
+        estimate = _effects(design, found)
+        if len(design.variables.owner) > len(design.names):  # a contrast needs a category as its reference
+            coef, se, per, *_ = _effects(Design(X, y, covariates, groups, every_category=False))
+            estimate = estimate._replace(coef=coef, se=se, per=per)
     statistic = design.spread(found.statistic, np.nan)
     levels = np.full(len(found.statistic), np.nan) if found.levels is None else found.levels
     assumes = next(words for start, words in ASSUMES.items() if method.startswith(start))
@@ -128,7 +136,7 @@ def select(
         cases=int(design.data.y.sum()),
         filled=design.filled,
         notes=design.notes,
-        estimate=_effects(design, found) if isinstance(found, Posterior) else partial(_effects, design),
+        estimate=estimate,
     )
 
 

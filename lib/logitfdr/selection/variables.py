@@ -100,12 +100,12 @@ def _encode_column(column: Any, every_category: bool) -> tuple[NDArray[Any], lis
     if len(categories) > min(MOST_CATEGORIES, max(len(column) // 2, 2)):
         raise ValueError(
             f"Column {column.name!r} has {len(categories):,} categories in {len(column):,} rows, which is "
-            f"too many. If it is an identifier, leave it out."
+            f"too many: the limit is {MOST_CATEGORIES}, or half the rows. If it is an identifier, drop it."
         )
     if len(categories) < 2:
         return np.where(present, 0.0, np.nan)[:, None], [PER_SD]
     counts = np.bincount(codes[present])
-    order = sorted(range(len(counts)), key=lambda code: (-counts[code], str(categories[code])))
+    order = sorted(range(len(counts)), key=lambda code: (-counts[code], str(categories[code]).casefold()))
     all_in = every_category and len(order) > 2
     coded, base = (order, "the rest") if all_in else (order[1:], categories[order[0]])
     values = np.where(present[:, None], codes[:, None] == coded, np.float32(np.nan))

@@ -10,19 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..checks import Floats
-from .layout import Sheet
+from ..selection.classes import case_among
+from .layout import LIKELY_ID, SURE_ID, Sheet
 from .numbers import MISSING, MISSING_NUMBER, decimal_mark, folded, is_number, to_numbers
 
 MOST_LEVELS = 50
-CASE_WORDS = {"yes", "y", "true", "t", "positive", "pos", "+", "present"}
-CASE_WORDS |= {"case", "m", "malignant", "dead", "died"}
-CONTROL_WORDS = {"no", "n", "false", "control", "negative", "neg", "benign", "healthy", "normal", "alive"}
+IDENTIFIERS = "identifiers, dates or free text"
+MISSING_CODES = (-9999, -999, -99, 999, 9999)
 UNIT = r"^[$€£] ?| ?(%|[$€£]|°?[\pLµ][\pL/²³]{0,7})$"
-# The last word of an identifier's name. Most could also name a measurement, whose values would repeat.
-SURE_ID = r"(?i:(^|[\W_])(id|identifier))$|[a-z]I[Dd]$"
-LIKELY_ID = (
-    r"(?i)(^|[\W_])(index|row|no|nr|number|code|key|patient|subject|sample|participant|record|mrn|eid)\W*$"
-)
 
 
 def numbers(sheet: Sheet, name: str) -> Floats | None:
@@ -67,6 +62,19 @@ def _without_unit(cells: pa.ChunkedArray, present: np.ndarray) -> pa.ChunkedArra
     return pc.replace_substring_regex(cells, UNIT, "") if len(units) == 1 else cells
 
 
+def missing_code(values: Floats) -> float | None:
+    """A code such as −999, if it is repeated, and five times the other values' range away from them."""
+    for code in {np.fmin.reduce(values), np.fmax.reduce(values)} & set(MISSING_CODES):
+        others = values[(values != code) & ~np.isnan(values)]
+        if (
+            np.sum(values == code) > 1
+            and others.size
+            and 0 < 5 * np.ptp(others) < np.abs(others - code).min()
+        ):
+            return float(code)
+    return None
+
+
 def categories(sheet: Sheet, name: str) -> pd.Categorical:
     """A column's levels, the commonest first. Spellings such as Yes and yes, or 1 and 1.0, are one level."""
     cells = sheet.columns[name].combine_chunks().dictionary_encode()
@@ -108,10 +116,8 @@ def outcome(sheet: Sheet, name: str, positive: str | None) -> tuple[Floats, str,
                 f"positive must be a class of {name!r}, {' or '.join(levels)}, not {positive!r}."
             )
         case = keys.index(_level(positive))
-    elif all(map(is_number, keys)):
-        case = int(float(keys[1]) > float(keys[0]))
-    else:  # failing a telling word, the rarer class
-        case = int(not (keys[0] in CASE_WORDS or keys[1] in CONTROL_WORDS))
+    else:
+        case = case_among(keys)
     return np.where(labels.codes < 0, np.nan, labels.codes == case), levels[case], levels[1 - case]
 
 
@@ -127,10 +133,10 @@ def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bo
     if len(present) < rows / 2:
         return "mostly missing"
     if words:
-        return "identifiers or free text" if len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
+        return IDENTIFIERS if len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
     if len(distinct) == 2 or (distinct % 1).any():
         return ""
     once_each = len(distinct) == len(present) >= 10
     counting = once_each and (np.diff(present) > 0).all() and np.median(np.diff(present)) == 1
     named = re.search(SURE_ID, name) or (once_each and (first_unnamed or re.search(LIKELY_ID, name)))
-    return "identifiers or free text" if counting or named else ""
+    return IDENTIFIERS if counting or named else ""

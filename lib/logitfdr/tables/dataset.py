@@ -121,6 +121,7 @@ def read_table(
     _point_out_leaks(variables, adjusted, y, remarks)
     covariates = pd.DataFrame({name: variables.pop(name) for name in adjusted if name in variables})
     X = _frame(variables, remarks)
+    _point_out_repeats(X, remarks)
     remarks.append(
         f"Using {len(y):,} rows and {X.shape[1]:,} variables. The positive class is {case} "
         f"({y.sum():,.0f} rows), against {control} ({len(y) - y.sum():,.0f})."
@@ -181,9 +182,9 @@ def _read_labels(path: Path, rows: int, encoding: str | None) -> Sheet:
 
 
 def _find_all(data: Sheet, wanted: Names, role: str) -> list[str]:
-    if isinstance(wanted, str):
-        wanted = [wanted] if wanted in data.columns else [part for part in wanted.split(",") if part.strip()]
-    return [data.find(one, role) for one in wanted]
+    lists = [wanted] if isinstance(wanted, str) else map(str, wanted)
+    parts = [part for one in lists for part in ([one] if one in data.columns else one.split(","))]
+    return [data.find(part, role) for part in parts if part.strip()]
 
 
 def _usable(
@@ -194,7 +195,11 @@ def _usable(
     for name in names:
         values = None if name in coded else columns.numbers(data, name)
         variable = columns.categories(data, name) if values is None else values
-        if not (reason := columns.reason_to_skip(name, variable, name == f"column {first}")):
+        if values is not None and (code := columns.missing_code(values)) is not None:
+            remarks.append(f"In {name}, {code:g} lies far from all else, and was read as a missing value.")
+            variable = np.where(values == code, np.nan, values)
+        reason = columns.reason_to_skip(name, variable, name == f"column {first}")
+        if not reason or (reason == columns.IDENTIFIERS and name in coded):
             variables[name] = variable
         elif name in adjusted and reason != "constant":
             raise ValueError(
@@ -204,6 +209,18 @@ def _usable(
             skipped[reason].append(name)
     remarks.extend(f"Set aside as {reason}: {', '.join(names)}." for reason, names in skipped.items())
     return variables
+
+
+def _point_out_repeats(X: pd.DataFrame, remarks: list[str]) -> None:
+    """Rows that were entered twice count twice, which makes every effect look surer than it is."""
+    hashes = pd.util.hash_pandas_object(X.iloc[:, :100], index=False)
+    kinds = X.iloc[:, :100].nunique()
+    by_chance = np.log(kinds).sum() < np.log(1000 * len(X)) or kinds.max() < 20
+    if (repeats := hashes.duplicated().sum()) > 0.02 * len(X) and not by_chance:
+        remarks.append(
+            f"{repeats:,} rows repeat an earlier one. If they are not separate subjects, remove them: the "
+            "FDR rests on independent rows."
+        )
 
 
 def _point_out_leaks(

@@ -14,6 +14,11 @@ from .numbers import MISSING_NUMBER, decimal_mark, folded, is_number
 
 SEARCHED = 200  # rows in which the header is looked for
 SUMMARY = r"(grand )?(totals?|sum|mean|average)\b"
+# The last word of an identifier's name. Most could also name a measurement, whose values would repeat.
+SURE_ID = r"(?i:(^|[\W_])(id|identifier))$|[a-z]I[Dd]$"
+LIKELY_ID = (
+    r"(?i:(^|[\W_])(index|row|no|nr|number|code|key|patient|subject|sample|participant|record|mrn|eid))\W*$"
+)
 
 
 class Sheet(NamedTuple):
@@ -145,11 +150,21 @@ def _aligned(names: list[str], line: int, body: list[pa.ChunkedArray], lines: ND
     beyond = np.flatnonzero(np.asarray(pc.not_equal(body[-1], "")))
     if len(beyond) < len(lines) / 2:
         raise ValueError(f"Line {lines[beyond[0]]} has {len(body)} fields, but the header has {count} names.")
-    if count == len(body) - 1 and body[0].to_pylist() == [str(row + 1) for row in range(len(lines))]:
-        return ["", *names]  # R writes no name over its row numbers
+    if count == len(body) - 1 and _row_names(body[0].to_pylist(), names[0]):
+        return ["", *names]  # R writes no name over its row names
     raise ValueError(
         f"The header in line {line} has {count} names, but the rows below it have {len(body)} fields. "
         "Name every column, or remove that line and give columns by position."
+    )
+
+
+def _row_names(cells: list[str], first_name: str) -> bool:
+    """Whether a first column only names the rows, and the header's first name is not meant for it."""
+    if cells == [str(row + 1) for row in range(len(cells))]:
+        return True
+    measured = any(is_number(cell) and not cell.isdecimal() for cell in cells)
+    return (
+        len(set(cells)) == len(cells) and not measured and not re.search(f"{SURE_ID}|{LIKELY_ID}", first_name)
     )
 
 

@@ -102,7 +102,7 @@ say(f"""
 # The two estimates agree in sign exactly when $Z > Z'$, and their sizes are $Z + Z'$ and $|Z - Z'|$. So
 #
 # $$
-# M = \operatorname{sign}(Z - Z')\; f\big(Z + Z',\ |Z - Z'|\big),
+# M = \operatorname{sign}(Z - Z')\, f(Z + Z', |Z - Z'|),
 # $$ (eq-equivalence)
 #
 # which is the paper's (2.1). The product gives $Z^2 - Z'^2$, and the sum gives twice the signed maximum.
@@ -227,7 +227,7 @@ glue(split=f"{central['ds']:.0%}", whole=f"{central['abhq']:.0%}")
 # I_j = \frac1T \sum_{t=1}^T \frac{1\{j \in S_t\}}{\max(|S_t|, 1)} .
 # $$ (eq-inclusion)
 #
-# The rule (4.1) discards the smallest rates until they sum to $q$, and selects the rest.
+# The paper's rule (4.1) discards the smallest rates until they sum to $q$, and selects the rest.
 #
 # Why should that keep the FDP down? The paper's Lemma 1 answers this, but its statement is illegible in our
 # copy, so the bound that follows is ours. Sum {eq}`eq-inclusion` over the nulls. Split $t$ contributes its
@@ -331,9 +331,9 @@ table(
 
 # %% [markdown]
 # The row `mds-as-printed` shows a trap. Strong signals are found in every split, so their rates tie. If the
-# budget reaches the first of them, (4.1) discards them all, and the list is empty. `mds` keeps such a tie
-# unless the budget covers half of it. `knockoff-derandomized` aggregates draws of knockoffs by another route,
-# which has a proof {cite:p}`ren2024`.
+# budget reaches the first of them, the printed rule discards them all. `mds` keeps such a tie unless the
+# budget covers half of it. `knockoff-derandomized` aggregates draws of knockoffs by another route, which has
+# a proof {cite:p}`ren2024`.
 #
 # (sec-two-papers)=
 # ## The two papers in one picture

@@ -74,17 +74,18 @@ board["broken"] = board.fdr > 0.1 + 2 * board.error
 order = board.power.groupby("method").mean().sort_values(ascending=False).index
 grid = board.unstack().loc[order].reindex(columns=list(about), level=1)
 
-figure, axes = plots.panels(2, columns=1, height=4.3)
+figure, axes = plots.panels(2, columns=1, height=4.4)
 figure.set_figwidth(plots.WIDTH)
 for ax, (name, title, colours, top) in zip(
-    axes, [("power", "Power", "Blues", 1.3), ("fdr", "FDR", "Oranges", 0.5)], strict=True
+    axes, [("power", "Power, %", "Blues", 130), ("fdr", "FDR, %", "Oranges", 50)], strict=True
 ):
-    shown = grid[name].where(grid.refused < 1)
+    shown = 100 * grid[name].where(grid.refused < 1)
     sns.heatmap(
-        shown, ax=ax, cmap=colours, vmin=0, vmax=top, cbar=False, annot=True, fmt=".2f", annot_kws={"size": 9}
+        shown, ax=ax, cmap=colours, vmin=0, vmax=top, cbar=False, annot=True, fmt=".0f", annot_kws={"size": 8}
     )
     ax.set(title=title, xlabel="", ylabel="")
-    ax.set_xticklabels(shown.columns, rotation=30, ha="right")
+    ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns, rotation=90)
+    ax.set_yticks(np.arange(len(shown)) + 0.5, shown.index.str.replace("omized", "."))
     ax.grid(False)
 for row, column in np.argwhere(grid.broken.eq(True)):
     axes[1].add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor="black", linewidth=1.5))
@@ -185,7 +186,7 @@ table(
 
 # %% [markdown]
 # (sec-complications)=
-# ## Missing values, confounders and mimics
+# ## Missing values, curves and mimics
 
 # %%
 cases = load_study("complications").results().groupby(["case", "handling"], sort=False)[["fdp", "tpp"]]
@@ -199,6 +200,10 @@ table(
 # %% [markdown]
 # Filling a gap by its column's mean, as is common, breaks the FDR: correlated neighbours then know something
 # about the missing value, and are discovered for it. `select` fills from the other columns.
+#
+# Where skewed markers act on the log scale, a linear fit credits their curves to nulls that track them. The
+# default {doc}`looks for such curves <selecting>`, which works once the sample is large enough to show them.
+# It does not look for interactions: if you expect one, add its product as a column.
 #
 # The last case is built to defeat the default, and does. A null column nearly equals the sum of the only two
 # signals, so one column explains the outcome as well as two, and a sparse prior prefers the one. The result's

@@ -74,18 +74,15 @@ say("\n".join(f"- {literal(remark)}" for remark in data.remarks + found.notes))
 
 # %%
 count = int(found.selected.sum())
-grouped = len(set(found.groups)) < len(found.groups)
 names = ", ".join(map(literal, ranked["name"][: min(count, 8)])) + (" and others" if count > 8 else "")
-opening = f"At a false discovery rate of {fdr:g}, {count or 'none'} of its {len(ranked):,} variables"
-glue(answer=f"{opening} can: {names}." if count else f"{opening} can.")
+listed = ". The table below lists their members." if found.grouped else f": {names}."
+glue(answer=f"At a false discovery rate of {fdr:g} we select {found.count}{listed if count else '.'}")
 table(
     readable(ranked[: count + 5]).map(literal),
     f"""The strongest variables. Odds ratios are adjusted, and are for {literal(data.positive)} against
     {literal(data.negative)}; SD is a standard deviation. The least level is the lowest FDR at which the
     variable is selected.""",
 )
-if grouped:
-    say("Columns of one group are a single discovery. It says that at least one of them matters, not which.")
 say(literal(found.advice))
 
 # %%
@@ -106,7 +103,8 @@ show(
     figure,
     "fig-your-odds",
     caption="""Odds ratios with 95% intervals, computed live. That of a variable which was only just selected
-        tends to be too large, since luck helped to select it.""",
+        tends to be too large, since luck helped to select it.
+        Intervals are cut off at 0.001 and 1,000.""",
     alt="The odds ratios of the table above, as points with intervals on a logarithmic axis.",
     data=drawn[["selected", "odds_ratio", "low", "high"]]
     .rename(lambda row: row + 1)
@@ -157,7 +155,7 @@ filled = f" {np.sum(found.filled):,} missing values were filled without the outc
 paragraph = f"""
     We selected among {len(ranked):,} variables in {found.rows:,} rows ({found.cases:,} of class
     {data.positive}) by logistic regression{adjusted}, at a false discovery rate of
-    {fdr:g}{" over groups" * grouped}.{filled} We used logitfdr {lf.__version__} with the seed {seed} and its
+    {fdr:g}{" over groups" * found.grouped}.{filled} We used logitfdr {lf.__version__} with the seed {seed} and its
     method {found.method} ({found.detail}). Its assumptions follow. {found.assumes}"""
 say(f"> {literal(paragraph)} The data file has the SHA-256 checksum `{data.checksum}`.")
 

@@ -46,13 +46,13 @@
     const model = EXPLORER.models[position(EXPLORER.grid)];
     const level = EXPLORER.levels[stop("fdr")];
     let marks = axes + line("level", [0, 1], [level, level]);
-    marks += line("estimated", model.knockoff.tpp, model.knockoff.level);
     for (const method of ["lasso", "knockoff"]) {
       const power = model[method].power[stop("fdr")];
       marks += line(method, model[method].tpp, model[method].fdp);
       marks += `<circle class="${method}" cx="${x(power)}" cy="${y(level)}" r="4"/>`;
       document.getElementById(`${method}-power`).textContent = percent(power);
     }
+    marks += line("estimated", model.knockoff.tpp, model.knockoff.level); // last, or the dashes hide it
     root.querySelector("svg").innerHTML = marks;
     describeStudy(Object.fromEntries(sliders.map(({ name, values }) => [name, values[stop(name)]])));
   }

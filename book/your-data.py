@@ -155,8 +155,9 @@ filled = f" {np.sum(found.filled):,} missing values were filled without the outc
 paragraph = f"""
     We selected among {len(ranked):,} variables in {found.rows:,} rows ({found.cases:,} of class
     {data.positive}) by logistic regression{adjusted}, at a false discovery rate of
-    {fdr:g}{" over groups" * found.grouped}.{filled} We used logitfdr {lf.__version__} with the seed {seed} and its
-    method {found.method} ({found.detail}). Its assumptions follow. {found.assumes}"""
+    {fdr:g}{" over groups" * found.grouped}.{filled} We used logitfdr {lf.__version__}
+    with the seed {seed} and its method {found.method} ({found.detail}). Its assumptions follow.
+    {found.assumes}"""
 say(f"> {literal(paragraph)} The data file has the SHA-256 checksum `{data.checksum}`.")
 
 # %% [markdown]

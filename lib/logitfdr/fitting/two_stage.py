@@ -66,17 +66,22 @@ def two_stage(
                 "classes. Use larger lams."
             ) from error
 
+    def held_out(fold: Mask, start: Floats, lam: float) -> float:
+        try:
+            fit = second(~fold, start, lam)
+        except NoSolutionError:
+            return np.inf
+        return float(log_loss(fit.intercept[0] + X[fold] @ fit.coef[0], y[fold]).sum())
+
     if not grid:  # both stages are repeated in each fold, or the weights would have seen its rows
-        candidates, loss = first.lam * np.geomspace(0.25, 16, 13), np.zeros(13)
-        for fold in stratified_folds(y, 5, rng):
-            start = lasso_path(X[~fold], y[~fold], first.lam, intercept).coef[0]
-            for k, lam in enumerate(candidates):
-                try:
-                    fit = second(~fold, start, lam)
-                    loss[k] += log_loss(fit.intercept[0] + X[fold] @ fit.coef[0], y[fold]).sum()
-                except NoSolutionError:
-                    loss[k] = np.inf
-        grid = [candidates[::-1][loss[::-1].argmin()]]
+        folds, candidates = stratified_folds(y, 5, rng), first.lam * np.geomspace(16, 0.25, 13)
+        starts = [lasso_path(X[~fold], y[~fold], first.lam, intercept).coef[0] for fold in folds]
+        losses: list[float] = []
+        for lam in candidates:
+            losses.append(sum(held_out(*each, lam) for each in zip(folds, starts, strict=True)))
+            if min(losses[-2:]) > 1.01 * min(losses):  # the dense fits beyond are slow, and worse still
+                break
+        grid = [candidates[np.argmin(losses)]]
     fits = [second(slice(None), first.coef, lam) for lam in grid]
     arrays = (
         np.concatenate([getattr(fit, name) for fit in fits])

@@ -34,7 +34,7 @@ def install_peers():
         subprocess.run(
             [*uv, "pip", "install", "--python", PEERS / name / "bin" / "python", *pinned], check=True
         )
-    # knockpy's fast SDP solver needs a C compiler. Without it, knockpy falls back on a slow one.
+    # knockpy's fast SDP solver needs a C compiler and LAPACK. Without them, it falls back on a slow one.
     subprocess.run([*uv, "pip", "install", "--python", PEERS / "py" / "bin" / "python", "scikit-dsdp==0.0.1"])
     if conda := next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None):
         channel = ["--override-channels", "-c", "conda-forge"]

@@ -28,7 +28,6 @@ def tables(executed: dict[str, NotebookNode]) -> dict[str, str]:
         }
         for name, notebook in executed.items()
     ]
-    studies = pd.DataFrame([_study(path.stem) for path in sorted(RESULTS.glob("*.json"))])
     files = [
         {"File": f"`{path.relative_to(DATA).as_posix()}`", "SHA-256": f"`{_checksum(path.read_bytes())}`"}
         for path in sorted(DATA.rglob("*.csv"))
@@ -37,10 +36,18 @@ def tables(executed: dict[str, NotebookNode]) -> dict[str, str]:
         "system": f"{platform.system()} on {platform.machine()}",
         "versions": markdown_table(pd.DataFrame(versions.items(), columns=["Package", "Version"])),
         "chapters": markdown_table(pd.DataFrame(chapters)),
-        "studies": markdown_table(studies, ".1f"),
-        "minutes": f"{studies['CPU minutes'].sum():.0f}",
+        "studies": markdown_table(_studies(), ".1f"),
         "checksums": markdown_table(pd.DataFrame(files)),
     }
+
+
+def total_minutes() -> str:
+    """The CPU time of all stored studies."""
+    return f"{_studies()['CPU minutes'].sum():.0f}"
+
+
+def _studies() -> pd.DataFrame:
+    return pd.DataFrame([_study(path.stem) for path in sorted(RESULTS.glob("*.json"))])
 
 
 def _study(name: str) -> dict[str, object]:

@@ -6,19 +6,21 @@ import pandas as pd
 
 from ..compendium import ANALYSIS, DATA
 from .page import markdown_table
+from .provenance import total_minutes
 
 
 def tables() -> dict[str, str]:
     """Markdown, by the name that the page glues it under."""
     rows = pd.read_csv(DATA / "benchmarks.csv")
     sections = [_section(str(name), part) for name, part in rows.groupby("benchmark")]
-    return {"benchmarks": "\n\n".join(sections), "machine": " and ".join(rows.machine.unique())}
+    machine = " and ".join(rows.machine.unique())
+    return {"benchmarks": "\n\n".join(sections), "machine": machine, "minutes": total_minutes()}
 
 
 def _section(name: str, rows: pd.DataFrame) -> str:
     summary = ast.get_docstring(ast.parse((ANALYSIS / "benchmarks" / f"{name}.py").read_text("utf-8")))
     columns = {
-        "Task": rows.task,
+        "Task": rows.task.str.replace(r"^(logitfdr [\w -]+)", r"`\1`", regex=True),
         "Size": rows["size"],
         "Seconds": rows.seconds.map("{:.3g}".format, na_action="ignore"),
         "Peak MB": rows.megabytes.map("{:,.0f}".format, na_action="ignore"),

@@ -46,9 +46,9 @@ def algebra():
 
 def one_shot():
     rng, coef = np.random.default_rng(0), np.repeat([0.3, 0], [25, 35])
-    scores = []
+    covariance, scores = shared["autoregressive"](60, 0.3), []
     for _ in range(300):
-        X = shared["gaussian_rows"](rng, 300, shared["autoregressive"](60, 0.3))
+        X = shared["gaussian_rows"](rng, 300, covariance)
         M = lf.linear_gaussian_mirror(X, X @ coef + rng.normal(size=300), rng=rng)
         scores.append(shared["proportions"](lf.threshold(M, 0.1) <= M, coef))
     scores = pd.DataFrame(scores)

@@ -68,6 +68,7 @@ def test_intervals_cover_signals_and_nulls():
         covered.append([inside[coef != 0].mean(), inside[coef == 0].mean()])
     se = np.std(covered, axis=0, ddof=1) / np.sqrt(30)
     assert (np.mean(covered, axis=0) > 0.95 - 3 * se).all()
+    assert np.mean(covered, axis=0)[0] < 0.95 + 3 * se[0] + 0.01
     assert np.mean(covered, axis=0)[1] < 0.99  # those of nulls are a little wide, as the scoreboard reports
 
 

@@ -13,7 +13,7 @@ from ..checks import Floats, NoSolutionError
 from ..results import Result
 from . import inputs, nodewise
 from .linalg import squares
-from .observables import reach
+from .observables import estimate_gamma
 from .path import lasso_path
 from .tuning import tune_lasso
 
@@ -68,7 +68,7 @@ def debiased_lasso(
 def curvature_left(risk: Floats, coef: Floats) -> float:
     """The share of the loss's curvature that a fit with an intercept leaves in its residuals."""
     curvature, freedom = risk * (1 - risk), int(np.count_nonzero(coef)) + 1
-    return float(freedom / reach(curvature, freedom) / curvature.sum())
+    return float(freedom / estimate_gamma(curvature, freedom) / curvature.sum())
 
 
 def check_size(features: int) -> None:

@@ -4,11 +4,17 @@ import numpy as np
 
 from ..checks import Floats, Indices
 from .compiling import compiled
-from .kernels import add_multiple
 
 TOLERANCE = 0.02  # as a share of the penalty, which matters only as a bound on the bias
 _MOST_SWEEPS = 200_000
 _LEAST_SPREAD = 0.1  # keeps the penalty of a column that has a copy above zero
+
+
+@compiled
+def _subtract(target: Floats, multiple: float, source: Floats) -> None:
+    """A twin of `kernels.add_multiple`: numba's cache would not notice a change in another file."""
+    for i in range(len(target)):
+        target[i] -= multiple * source[i]
 
 
 @compiled
@@ -86,12 +92,12 @@ def residualise(correlation: Floats, level: float, columns: Floats, out: Floats)
             score = correlation[j].copy()
             for k in range(size):
                 if coef[k] != 0:
-                    add_multiple(score, -coef[k], correlation[work[k]])
+                    _subtract(score, coef[k], correlation[work[k]])
         tau2, residual = 1.0, columns[j].copy()
         for k in range(size):
             if coef[k] != 0:
                 tau2 -= coef[k] * target[k]
-                add_multiple(residual, -coef[k], columns[work[k]])
+                _subtract(residual, coef[k], columns[work[k]])
         for i in range(len(residual)):
             out[j, i] = residual[i] / tau2
     return True

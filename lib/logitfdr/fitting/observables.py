@@ -29,7 +29,7 @@ def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bo
     risk = expit(log_odds)
     residual, weight = y - risk, risk * (1 - risk)
     crowding = np.count_nonzero(coef) / rows
-    gamma = reach(weight, int(np.count_nonzero(coef)))
+    gamma = estimate_gamma(weight, int(np.count_nonzero(coef)))
     scale = 1 / np.mean(weight / (1 + gamma * weight))
     gradient, noise = X.T @ residual * (features / rows), np.mean(residual**2)
     if orthogonal:  # columns do not crowd each other, and the noise is what they all leave unexplained
@@ -39,7 +39,7 @@ def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bo
     return Observables(nu, gamma, scale, coef / scale + gradient, log_odds - gamma * residual)
 
 
-def reach(curvature: Floats, freedom: int) -> float:
+def estimate_gamma(curvature: Floats, freedom: int) -> float:
     """The γ of system (6): at it, the rows' leverages γw/(1 + γw) sum to the fit's free coefficients."""
 
     def excess(gamma: float) -> float:

@@ -94,7 +94,7 @@ class Selection(Result):
 
     @cached_property
     def effects(self) -> Effects:
-        """The estimates behind the odds ratios. Methods other than `posterior` compute them on first use."""
+        """The estimates behind the odds ratios. Any that need a fit of their own get it on first use."""
         return self.estimate() if callable(self.estimate) else self.estimate
 
     def to_frame(self) -> pd.DataFrame:

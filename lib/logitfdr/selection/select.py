@@ -115,9 +115,8 @@ def select(
     if isinstance(found, Posterior):
         design.note_curves(found.curved)
         estimate = _effects(design, found)
-        if len(design.variables.owner) > len(design.names):  # a contrast needs a category as its reference
-            coef, se, per, *_ = _effects(Design(X, y, covariates, groups, every_category=False))
-            estimate = estimate._replace(coef=coef, se=se, per=per)
+        if len(design.variables.owner) > len(design.names):
+            estimate = partial(_contrasts, estimate, Design(X, y, covariates, groups, every_category=False))
     statistic = design.spread(found.statistic, np.nan)
     levels = np.full(len(found.statistic), np.nan) if found.levels is None else found.levels
     assumes = next(words for start, words in ASSUMES.items() if method.startswith(start))
@@ -159,6 +158,12 @@ def _effects(design: Design, found: Posterior | None = None) -> Effects:
     missed = found.statistic[first] @ (found.statistic[first] < found.threshold)
     per = [design.variables.contrasts[column] for column in shown]
     return Effects(coef, se, per, float(missed), _stand_ins(design, found))
+
+
+def _contrasts(effects: Effects, design: Design) -> Effects:
+    """The effects, with odds ratios from a design in which each categorical variable has a reference."""
+    coef, se, per, *_ = _effects(design)
+    return effects._replace(coef=coef, se=se, per=per)
 
 
 def _stand_ins(design: Design, found: Posterior) -> list[list[Any]]:

@@ -121,8 +121,11 @@ def outcome(sheet: Sheet, name: str, positive: str | None) -> tuple[Floats, str,
     return np.where(labels.codes < 0, np.nan, labels.codes == case), levels[case], levels[1 - case]
 
 
-def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bool) -> str:
-    """Why a column cannot be a predictor, or "" if it can. The outcome plays no part."""
+def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bool, declared: bool) -> str:
+    """Why a column cannot be a predictor, or "" if it can. The outcome plays no part.
+
+    A column that the user has `declared` categorical is never taken for identifiers.
+    """
     rows, words = len(values), isinstance(values, pd.Categorical)
     present = (
         values.codes[values.codes >= 0] if isinstance(values, pd.Categorical) else values[~np.isnan(values)]
@@ -133,7 +136,7 @@ def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bo
     if len(present) < rows / 2:
         return "mostly missing"
     if words:
-        return IDENTIFIERS if len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
+        return IDENTIFIERS if not declared and len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
     if len(distinct) == 2 or (distinct % 1).any():
         return ""
     once_each = len(distinct) == len(present) >= 10

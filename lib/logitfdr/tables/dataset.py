@@ -198,8 +198,7 @@ def _usable(
         if values is not None and (code := columns.missing_code(values)) is not None:
             remarks.append(f"In {name}, {code:g} lies far from all else, and was read as a missing value.")
             variable = np.where(values == code, np.nan, values)
-        reason = columns.reason_to_skip(name, variable, name == f"column {first}")
-        if not reason or (reason == columns.IDENTIFIERS and name in coded):
+        if not (reason := columns.reason_to_skip(name, variable, name == f"column {first}", name in coded)):
             variables[name] = variable
         elif name in adjusted and reason != "constant":
             raise ValueError(
@@ -213,10 +212,13 @@ def _usable(
 
 def _point_out_repeats(X: pd.DataFrame, remarks: list[str]) -> None:
     """Rows that were entered twice count twice, which makes every effect look surer than it is."""
-    hashes = pd.util.hash_pandas_object(X.iloc[:, :100], index=False)
-    kinds = X.iloc[:, :100].nunique()
+    leading = X.iloc[:, :100]
+    repeats = pd.util.hash_pandas_object(leading, index=False).duplicated().sum()
+    if repeats <= 0.02 * len(X):
+        return
+    kinds = leading.nunique()
     by_chance = np.log(kinds).sum() < np.log(1000 * len(X)) or kinds.max() < 20
-    if (repeats := hashes.duplicated().sum()) > 0.02 * len(X) and not by_chance:
+    if not by_chance:
         remarks.append(
             f"{repeats:,} rows repeat an earlier one. If they are not separate subjects, remove them: the "
             "FDR rests on independent rows."

@@ -6,8 +6,8 @@ import numpy as np
 
 from logitfdr import NoSolutionError
 from logitfdr.fitting import debiasing
-from logitfdr.selection import splitting
 from logitfdr.selection.evidence import Data
+from logitfdr.selection.mirrors import splitting
 from logitfdr.selection.select import METHODS
 from logitfdr.studies import load_analysis
 

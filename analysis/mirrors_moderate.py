@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from logitfdr.selection.mirrors import mirror_statistic
-from logitfdr.selection.splitting import Halves, cauchy_ratios, scale_free
+from logitfdr.selection.mirrors.splitting import Halves, cauchy_ratios, scale_free
+from logitfdr.selection.mirrors.statistics import mirror_statistic
 from logitfdr.selection.thresholds import bh_levels, threshold
 from logitfdr.studies import Study, load_analysis
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from logitfdr.selection.splitting import mds
+from logitfdr.selection.mirrors.splitting import mds
 from logitfdr.selection.thresholds import inclusion_threshold
 from logitfdr.studies import Study, load_analysis
 

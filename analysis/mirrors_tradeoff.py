@@ -4,7 +4,7 @@ import numpy as np
 
 import logitfdr as lf
 from logitfdr.selection.evidence import Data
-from logitfdr.selection.splitting import Halves, inclusion_rates
+from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
 from logitfdr.selection.thresholds import inclusion_threshold, threshold_levels
 from logitfdr.studies import Study, load_analysis
 

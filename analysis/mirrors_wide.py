@@ -5,8 +5,8 @@ import time
 import numpy as np
 from scipy.linalg import toeplitz
 
-from logitfdr.selection.mirrors import mirror_statistic
-from logitfdr.selection.splitting import Halves, inclusion_rates
+from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
+from logitfdr.selection.mirrors.statistics import mirror_statistic
 from logitfdr.selection.thresholds import inclusion_threshold, threshold
 from logitfdr.studies import Study, load_analysis
 

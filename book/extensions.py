@@ -24,7 +24,7 @@ import pandas as pd
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
-from logitfdr.selection.familywise import allowed_negatives, error_chance
+from logitfdr.selection.knockoffs.familywise import allowed_negatives, error_chance
 from logitfdr.studies import load_study
 
 for effect in effects:

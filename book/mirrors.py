@@ -23,8 +23,8 @@ import pandas as pd
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
-from logitfdr.selection.mirrors import MIRRORS, as_knockoff_pair, knockoff_form
-from logitfdr.selection.splitting import Halves
+from logitfdr.selection.mirrors.splitting import Halves
+from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
 from logitfdr.studies import load_analysis, load_study
 
 checks.count("rows", rows, 40, 100_000)

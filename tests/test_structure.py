@@ -13,11 +13,12 @@ import logitfdr
 PACKAGE = Path(logitfdr.__file__).parent
 # A part may import from earlier layers only. Theory and fitting share a layer, so neither sees the other.
 LAYERS = [
-    {"checks", "seeds", "results", "compendium"},
-    {"model", "penalties"},
+    {"checks", "seeds", "results", "compendium", "words", "linalg", "logistic"},
+    {"model", "penalties", "methods"},
+    {"effect_sizes", "preparing"},
     {"theory", "fitting"},
     {"selection"},
-    {"planning"},
+    {"planning", "estimation"},
     {"plots", "datasets", "tables", "studies"},
     {"reproducing", "publishing"},
     {"cli"},

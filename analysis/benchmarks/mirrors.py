@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
 from logitfdr.selection.evidence import Data
-from logitfdr.selection.gaussian_mirror import mirror_statistics
+from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
 
 
 def one_by_one(X, y, noise):

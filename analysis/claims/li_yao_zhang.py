@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import logitfdr as lf
-from logitfdr.selection.mirrors import MIRRORS, as_knockoff_pair, knockoff_form
+from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
 from logitfdr.studies import load_analysis, load_study
 
 shared, first_paper = load_analysis("_mirrors"), load_analysis("claims/zhou_claeskens")

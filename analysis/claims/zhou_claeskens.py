@@ -4,7 +4,7 @@ import numpy as np
 
 import logitfdr as lf
 from logitfdr.datasets import orthogonalised, with_products
-from logitfdr.selection.familywise import allowed_negatives, error_chance
+from logitfdr.selection.knockoffs.familywise import allowed_negatives, error_chance
 from logitfdr.studies import load_study
 
 CLOSE = 0.03  # a simulated proportion agrees with its limit if it is this near

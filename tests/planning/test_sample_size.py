@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 
 import logitfdr as lf
 from logitfdr.cli.main import main
-from logitfdr.planning.effects import auc_of
+from logitfdr.effect_sizes import auc_of
 from logitfdr.planning.finite import PREDICTED, selections
 from logitfdr.studies import load_study
 

@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import nbinom, poisson
 
 import logitfdr as lf
-from logitfdr.selection.familywise import allowed_negatives
+from logitfdr.selection.knockoffs.familywise import allowed_negatives
 from logitfdr.studies import load_study
 
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn.covariance import ledoit_wolf
 
 import logitfdr as lf
-from logitfdr.selection.constructions import CONSTRUCTIONS
-from logitfdr.selection.knockoffs import mle_difference
+from logitfdr.selection.knockoffs.constructions import CONSTRUCTIONS
+from logitfdr.selection.knockoffs.statistics import mle_difference
 
 CORRELATION = 0.6 ** np.abs(np.subtract.outer(np.arange(6), np.arange(6)))
 CORRELATION[0, 5] = CORRELATION[5, 0] = -0.2

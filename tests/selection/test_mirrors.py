@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
 from logitfdr.selection.evidence import Data
-from logitfdr.selection.gaussian_mirror import mirror_statistics
-from logitfdr.selection.likelihood import signal_strength
-from logitfdr.selection.mirrors import MIRRORS, as_knockoff_pair, knockoff_form
-from logitfdr.selection.splitting import cauchy_ratios, scale_free
+from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
+from logitfdr.selection.mirrors.splitting import cauchy_ratios, scale_free
+from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
+from logitfdr.selection.p_values.likelihood import signal_strength
 
 quarters = st.integers(-80, 80).map(lambda k: k / 4)  # exact in binary, so that ties stay ties
 

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from scipy.stats import norm
 
 import logitfdr as lf
-from logitfdr.selection import posterior, prior
 from logitfdr.selection.evidence import Data
+from logitfdr.selection.posterior import method as posterior
+from logitfdr.selection.posterior import prior
 from logitfdr.studies import load_analysis
 
 plant = load_analysis("_matrices")["plant"]

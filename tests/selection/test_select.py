@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from scipy.stats import chi2
 
 import logitfdr as lf
-from logitfdr.selection import groups, variables
+from logitfdr.preparing import encoding as variables
+from logitfdr.preparing import groups
 from logitfdr.studies import load_analysis
 
 recipes = load_analysis("_matrices")

@@ -37,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> None:
     """Print the plan and its curve."""
-    from ..planning.effects import odds_ratio_of
+    from ..effect_sizes import odds_ratio_of
     from ..planning.sample_size import sample_size
 
     own = ("run", "json", "seed", "exclude")

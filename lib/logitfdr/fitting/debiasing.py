@@ -10,9 +10,10 @@ from scipy.special import expit
 
 from .. import checks
 from ..checks import Floats, NoSolutionError
+from ..linalg import squares
+from ..preparing import inputs
 from ..results import Result
-from . import inputs, nodewise
-from .linalg import squares
+from . import nodewise
 from .observables import estimate_gamma
 from .path import lasso_path
 from .tuning import tune_lasso

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Indices
-from .linalg import squares, whiten
+from ..linalg import squares, whiten
 from .solver import Problem, Solver
 
 GRID = np.logspace(0, -3, 151)

@@ -8,9 +8,9 @@ from scipy.linalg import cho_solve
 from scipy.special import expit
 
 from ..checks import Floats, NoSolutionError
+from ..linalg import cholesky, invert_factor, squares
+from ..preparing import inputs
 from ..results import Result
-from . import inputs
-from .linalg import cholesky, invert_factor, squares
 
 SEPARABLE = "The MLE does not exist: a combination of the unpenalised columns separates the two classes."
 DEPENDENT = "The MLE is not unique: the unpenalised columns are constant or linearly dependent."

@@ -10,8 +10,9 @@ from numpy.typing import ArrayLike
 from scipy.special import expit
 
 from ..checks import Floats, Mask, NoSolutionError
-from . import inputs, kernels
-from .linalg import cholesky, invert_factor, squares
+from ..linalg import cholesky, invert_factor, squares
+from ..preparing import inputs
+from . import kernels
 from .mle import maximise
 
 TOLERANCE = 1e-4  # the largest KKT violation of a returned fit, as a share of λ

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from .. import checks
 from ..checks import Floats, Mask, NoSolutionError
 from ..penalties import Penalty
+from ..preparing.inputs import data
 from ..seeds import Seed
-from .inputs import data
 from .mle import log_loss
 from .path import LassoPath, lasso_path
 from .tuning import stratified_folds, tune_lasso

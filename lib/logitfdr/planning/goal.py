@@ -9,8 +9,8 @@ import numpy as np
 from scipy.optimize import brentq
 
 from ..checks import NoSolutionError
+from ..effect_sizes import STRONGEST, WEAKEST
 from ..model import Model, Signal
-from .effects import STRONGEST, WEAKEST
 
 LEAST_ROWS, LEAST_CASES = 30, 5
 RARE = 0.01  # stands for a rare outcome, when a case-control study's population is not described

@@ -11,7 +11,7 @@ from scipy.special import ndtr
 
 from ..checks import Floats
 from ..model import Model
-from ..selection import prior
+from ..selection.posterior import prior
 from ..theory.quadrature import density, logistic_normal
 
 _EDGES = np.append(np.linspace(0, 7, 57), [8, 10, 14, 20, np.inf])  # bins of |z|

@@ -9,9 +9,9 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import NoSolutionError
+from ..effect_sizes import auc_of, kappa2_of, odds_ratio_of
 from ..model import Model, Signal
 from ..seeds import Seed, generator
-from .effects import auc_of, kappa2_of, odds_ratio_of
 from .finite import PREDICTED
 from .goal import LEAST_CASES, RARE, Outline, OutOfReach, reach
 from .plan import Plan

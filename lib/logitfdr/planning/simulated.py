@@ -11,8 +11,8 @@ from tqdm import tqdm
 
 from .. import checks
 from ..checks import Floats, NoSolutionError
-from ..fitting import inputs
-from ..selection.sampler import estimate_covariance
+from ..preparing import inputs
+from ..selection.knockoffs.gaussian import estimate_covariance
 from ..selection.select import select
 from .goal import Outline, OutOfReach, reach
 

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from tqdm import tqdm
 
 from ..checks import Floats
-from ..fitting import inputs
+from ..preparing import inputs
 from .thresholds import bh_levels, least_selected, threshold, threshold_levels
 
 

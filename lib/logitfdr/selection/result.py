@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..checks import Floats, Indices, Mask
+from ..preparing.encoding import PER_SD
 from ..results import Result, axes
-from .variables import PER_SD
 
 if TYPE_CHECKING:
     import pandas as pd

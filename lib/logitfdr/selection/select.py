@@ -11,13 +11,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
+from ..preparing.groups import best_pair
+from ..preparing.prepare import Design
 from ..seeds import Seed
-from . import filters, gaussian_mirror, likelihood, splitting
-from .debiased import debiased
-from .design import Design
 from .evidence import Evidence
-from .groups import best_pair
-from .posterior import Posterior, posterior
+from .knockoffs import filters
+from .mirrors import gaussian_mirror, splitting
+from .p_values import likelihood
+from .p_values.debiased import debiased
+from .posterior.method import Posterior, posterior
 from .result import Effects, Selection
 
 METHODS: dict[str, Callable[..., Evidence | Posterior]] = {

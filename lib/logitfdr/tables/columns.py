@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..checks import Floats
-from ..selection.classes import case_among
+from ..preparing.classes import case_among
 from .layout import LIKELY_ID, SURE_ID, Sheet
 from .numbers import MISSING, MISSING_NUMBER, decimal_mark, folded, is_number, to_numbers
 

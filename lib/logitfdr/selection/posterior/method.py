@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..checks import Floats, Indices, NoSolutionError
-from ..fitting.linalg import squares
-from ..seeds import Seed, generator
+from ... import checks
+from ...checks import Floats, Indices, NoSolutionError
+from ...linalg import squares
+from ...seeds import Seed, generator
+from ..evidence import Data, rounds
+from ..thresholds import least_selected
 from . import chain, prior
 from .curves import find_curves
-from .evidence import Data, rounds
-from .thresholds import least_selected
 
 MOST_SIGNALS = 500
 MOST_GRAM = 4000  # columns; with more, the Gram matrix's rows are computed as they are needed

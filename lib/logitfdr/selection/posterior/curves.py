@@ -7,9 +7,9 @@ import numpy as np
 from scipy.linalg import orth
 from scipy.special import chdtrc, ndtri
 
-from ..checks import Floats, Mask
-from .evidence import Data
-from .thresholds import bh_levels
+from ...checks import Floats, Mask
+from ..evidence import Data
+from ..thresholds import bh_levels
 
 FALSE_ALARM = 0.05  # the chance of finding a curve where every effect is linear
 ANOTHER_ALARM = 0.2  # once one skewed column needs a curve, the others probably do

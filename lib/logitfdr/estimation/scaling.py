@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats
-from ..fitting.inputs import data, standardise
+from ..preparing.inputs import data, standardise
 
 LEAST_PER_CLASS = 10
 LEAST_FEATURES = 20

@@ -4,13 +4,13 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit, ndtr
 
-from ..checks import NoSolutionError
-from ..fitting.linalg import invert_factor, squares
-from ..fitting.mle import MLE, mle
-from ..model import Model
-from ..seeds import Seed
-from ..theory.solution import Solution, solve
-from .evidence import Data, Evidence, from_p_values
+from ...checks import NoSolutionError
+from ...fitting.mle import MLE, mle
+from ...linalg import invert_factor, squares
+from ...model import Model
+from ...seeds import Seed
+from ...theory.solution import Solution, solve
+from ..evidence import Data, Evidence, from_p_values
 
 WITHOUT_MLE = "The methods 'auto', 'knockoff', 'ds' and 'debiased' do not need it."
 

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..checks import Floats, Indices
-from ..fitting import inputs
-from ..fitting.linalg import squares
+from ..linalg import squares
+from . import inputs
 
 MOST_CELLS = 50_000_000
 MOST_CATEGORIES = 100

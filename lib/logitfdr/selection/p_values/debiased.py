@@ -5,11 +5,11 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 from scipy.special import chdtrc, expit, ndtr
 
-from ..checks import Floats
-from ..fitting import debiasing
-from ..fitting.tuning import tune_lasso
-from ..seeds import Seed
-from .evidence import Data, Evidence, from_p_values
+from ...checks import Floats
+from ...fitting import debiasing
+from ...fitting.tuning import tune_lasso
+from ...seeds import Seed
+from ..evidence import Data, Evidence, from_p_values
 
 
 def debiased(

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import get_lapack_funcs, solve_triangular
 
-from ..checks import Floats
+from .checks import Floats
 
 
 def cholesky(symmetric: Floats) -> Floats:

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Indices
+from ..selection.evidence import Data
 from . import groups as grouping
 from .classes import case_among
-from .evidence import Data
-from .variables import PER_SD, encode, fill, originals
+from .encoding import PER_SD, encode, fill, originals
 
 
 class Design:

@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..checks import Floats, NoSolutionError
-from ..fitting import inputs
-from ..seeds import Seed, generator
-from .evidence import Data, Evidence, from_signs, rounds
-from .knockoffs import lcd, lsm, mle_difference
-from .sampler import GaussianKnockoffs, estimate_covariance
-from .thresholds import bh_levels, least_selected, threshold
+from ... import checks
+from ...checks import Floats, NoSolutionError
+from ...preparing import inputs
+from ...seeds import Seed, generator
+from ..evidence import Data, Evidence, from_signs, rounds
+from ..thresholds import bh_levels, least_selected, threshold
+from .gaussian import GaussianKnockoffs, estimate_covariance
+from .statistics import lcd, lsm, mle_difference
 
 STATISTICS: dict[str, Callable[..., Floats]] = {"lcd": lcd, "lsm": lsm, "mle": mle_difference}
 

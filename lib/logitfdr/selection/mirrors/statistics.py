@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..checks import Floats
+from ... import checks
+from ...checks import Floats
 
 Pairing = Callable[[Floats, Floats], Floats]
 MIRRORS: dict[str, Pairing] = {

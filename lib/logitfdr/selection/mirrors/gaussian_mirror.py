@@ -4,14 +4,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import expit
 
-from ..checks import Floats, NoSolutionError
-from ..fitting import inputs
-from ..fitting.linalg import cholesky, inverse, invert_factor, products, squares
-from ..fitting.mle import MLE, maximise
-from ..seeds import Seed, generator
-from .evidence import Data, Evidence, from_signs, rounds
-from .likelihood import WITHOUT_MLE, full_mle
-from .mirrors import mirror_statistic
+from ...checks import Floats, NoSolutionError
+from ...fitting.mle import MLE, maximise
+from ...linalg import cholesky, inverse, invert_factor, products, squares
+from ...preparing import inputs
+from ...seeds import Seed, generator
+from ..evidence import Data, Evidence, from_signs, rounds
+from ..p_values.likelihood import WITHOUT_MLE, full_mle
+from .statistics import mirror_statistic
 
 _BATCH = 128  # columns whose fits run together
 

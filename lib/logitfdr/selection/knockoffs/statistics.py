@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .. import checks
-from ..checks import Floats
-from ..fitting import inputs
-from ..fitting.entry import entry_penalties
-from ..fitting.mle import mle
-from ..fitting.path import lasso_path
-from ..fitting.tuning import tune_lasso
-from ..seeds import Seed, generator
+from ... import checks
+from ...checks import Floats
+from ...fitting.entry import entry_penalties
+from ...fitting.mle import mle
+from ...fitting.path import lasso_path
+from ...fitting.tuning import tune_lasso
+from ...preparing import inputs
+from ...seeds import Seed, generator
 
 
 def independent_knockoffs(X: ArrayLike, rng: Seed = None) -> Floats:

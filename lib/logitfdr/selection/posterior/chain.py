@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from ..checks import Floats, Indices
-from ..fitting import compiling
+from ...checks import Floats, Indices
+from ...fitting import compiling
 
 # No kernel allocates, so none needs reference counts, which would take half of the time.
 compiled = partial(compiling.compiled, _nrt=False)

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, pdtrc
 
-from .. import checks
+from ... import checks
 
 RULES = ("negative-binomial", "poisson")
 

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats
-from .linalg import squares
+from ..linalg import squares
 
 
 def matrix(name: str, values: ArrayLike) -> Floats:

@@ -11,11 +11,11 @@ from scipy.linalg import orth
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
-from .. import checks
-from ..checks import Floats
-from ..fitting import inputs
-from ..fitting.linalg import cholesky, inverse, squares
-from ..seeds import Seed, generator
+from ... import checks
+from ...checks import Floats
+from ...linalg import cholesky, inverse, squares
+from ...preparing import inputs
+from ...seeds import Seed, generator
 from .constructions import CONSTRUCTIONS
 
 MOST_FEATURES = 4000

@@ -12,14 +12,14 @@ from scipy.special import expit, ndtri
 
 from .. import checks
 from ..checks import Floats
+from ..effect_sizes import STRONGEST, WEAKEST
 from ..fitting.observables import Observables, observe
 from ..fitting.path import lasso_path
 from ..model import Law, Model, Signal
 from ..results import Result, axes
 from ..theory.quadrature import density
 from ..theory.tradeoff import tradeoff
-from .design import Design, design
-from .effects import STRONGEST, WEAKEST
+from .scaling import Design, design
 from .slab import fit_slab
 
 if TYPE_CHECKING:

@@ -14,7 +14,7 @@ from ..checks import Floats, Mask
 from ..fitting.observables import observe
 from ..fitting.path import lasso_path
 from ..results import Result, axes
-from .design import design
+from .scaling import design
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,16 +5,16 @@ from functools import cached_property
 import numpy as np
 from scipy.special import expit, ndtr
 
-from .. import checks
-from ..checks import Floats, Mask, NoSolutionError
-from ..fitting import debiasing
-from ..fitting.mle import mle
-from ..fitting.solver import Problem, Solver
-from ..fitting.tuning import TunedLasso, stratified_folds, tune_lasso
-from ..seeds import Seed, generator
-from .evidence import Data, Evidence, from_p_values, from_signs, rounds
-from .mirrors import MIRRORS, mirror_statistic
-from .thresholds import inclusion_threshold
+from ... import checks
+from ...checks import Floats, Mask, NoSolutionError
+from ...fitting import debiasing
+from ...fitting.mle import mle
+from ...fitting.solver import Problem, Solver
+from ...fitting.tuning import TunedLasso, stratified_folds, tune_lasso
+from ...seeds import Seed, generator
+from ..evidence import Data, Evidence, from_p_values, from_signs, rounds
+from ..thresholds import inclusion_threshold
+from .statistics import MIRRORS, mirror_statistic
 
 
 class Halves:

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import brentq
 from scipy.special import expit
 
-from .. import checks
-from ..model import Model
+from . import checks
+from .model import Model
 
 WEAKEST, STRONGEST = 1e-3, 1e3  # the range of κ². Beyond it, labels are all but a function of X
 

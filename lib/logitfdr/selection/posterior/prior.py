@@ -5,7 +5,7 @@ It needs NumPy alone, so that a plan can use it without waiting for the compiler
 
 import numpy as np
 
-from ..checks import Floats
+from ...checks import Floats
 
 # An effect, in log odds per standard deviation, is near ±size or else comes from a wide Gaussian.
 NARROW = 0.25  # the deviation about ±size, over size

@@ -1,0 +1,1 @@
+"""What one lasso fit says of the signal."""

@@ -1,0 +1,1 @@
+"""From a user's X, y, covariates, groups and subjects to numbers, and back to their names."""

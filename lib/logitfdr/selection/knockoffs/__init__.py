@@ -1,0 +1,1 @@
+"""Model-X knockoffs: their construction, their statistics and the filter."""

@@ -1,0 +1,1 @@
+"""Methods that compare two independent estimates: data splitting and the Gaussian mirror."""

@@ -1,0 +1,1 @@
+"""Benjamini and Hochberg's rule on p-values from all rows."""

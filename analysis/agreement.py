@@ -3,9 +3,10 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 LAMS = [0.1, 0.2, 0.35, 0.5, 0.75, 1.0, 1.5]
 
 

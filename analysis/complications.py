@@ -6,15 +6,16 @@ import numpy as np
 import pandas as pd
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
+from .shared import matrices
+from .shared.scores import score
 
 
 def missing(rng, handling, share, matrix, rows=None):
-    X, y, coef = recipes["plant"](rng, matrix)
+    X, y, coef = matrices.plant(rng, matrix)
     if rows:  # a large sample notices even a slight leak
-        X = recipes["chain"](rng, rows, X.shape[1], 0.9)
+        X = matrices.chain(rng, rows, X.shape[1], 0.9)
         y = rng.logistic(size=rows) < X @ coef
     X = np.where(rng.random(X.shape) < share, np.nan, X)
     if handling == "by the mean":

@@ -3,14 +3,16 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
+from .shared import matrices
+from .shared.scores import score
+
 QUICK = ("blocks", "skewed", "counts", "binary", "genotypes", "Wisconsin")
 
 
 def replicate(rng, *, matrix, truth):
-    X, y, coef = recipes["plant"](rng, matrix, truth)
+    X, y, coef = matrices.plant(rng, matrix, truth)
     found, outputs = lf.select(X, y, rng=rng), {}
     for percent in (5, 10, 20):
         scores = score(found.levels <= percent / 100, coef)
@@ -22,7 +24,7 @@ def replicate(rng, *, matrix, truth):
     return outputs
 
 
-SETTINGS = [{"matrix": name, "truth": truth} for truth in ("usual", "none") for name in recipes["MATRICES"]]
+SETTINGS = [{"matrix": name, "truth": truth} for truth in ("usual", "none") for name in matrices.MATRICES]
 SETTINGS += [
     {"matrix": name, "truth": truth}
     for truth in ("weak", "rare", "three", "Gaussian", "dense", "clustered", "fixed")

@@ -2,17 +2,16 @@
 
 import logitfdr as lf
 from logitfdr.planning.simulated import correlation_root
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-plans, score = load_analysis("plans"), load_analysis("_scores")["score"]
+from .plans import KEYS, draw, plan_for
+from .shared.scores import score
 
 
 def replicate(rng, *, correlation, **setting):
-    plan = plans["plan_for"]("auto", **setting, correlation=correlation)
+    plan = plan_for("auto", **setting, correlation=correlation)
     root = correlation_root(plan.features, correlation, None)
-    X, y, coef = plans["draw"](
-        rng, plan, setting["signal"], setting["prevalence"], setting["population"], root
-    )
+    X, y, coef = draw(rng, plan, setting["signal"], setting["prevalence"], setting["population"], root)
     scores = score(lf.select(X, y, plan.fdr, rng=rng).selected, coef)
     return {"n": plan.n, **{name: round(value, 3) for name, value in scores.items()}}
 
@@ -40,7 +39,7 @@ GRID = [
     (100, 5, 3, 0.5, None, "two-point", 0.1, 0.7, 0.8),
     (100, 10, 3, 0.3, None, "two-point", 0.1, 0.5, 0.5),
 ]
-SETTINGS = [dict(zip((*plans["KEYS"], "correlation"), values, strict=True)) for values in GRID]
+SETTINGS = [dict(zip((*KEYS, "correlation"), values, strict=True)) for values in GRID]
 
 
 def replications(setting):

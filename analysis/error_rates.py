@@ -3,9 +3,10 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 FEATURES, LEVEL = 200, 0.1
 
 

@@ -3,9 +3,9 @@
 from itertools import product
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-estimates = load_analysis("_scores")["estimates"]
+from .shared.scores import estimates
 
 
 def replicate(rng, *, delta, sparsity, kappa2, prevalence, signal, named, features):

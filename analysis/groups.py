@@ -3,13 +3,14 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
+from .shared import matrices
+from .shared.scores import score
 
 
 def replicate(rng, *, matrix, truth):
-    X, y, coef = recipes["plant"](rng, matrix, truth)
+    X, y, coef = matrices.plant(rng, matrix, truth)
     found = lf.select(X, y, groups="auto", rng=rng)
     group = np.unique(found.groups, return_inverse=True)[1]
     sizes = np.bincount(group)

@@ -1,9 +1,10 @@
 """Figure 8 on data: the knockoff filter, with a penalty tuned by the data and not by either theory."""
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 LEVELS = [0.05, 0.1, 0.2, 0.3, 0.4, 0.5]
 
 

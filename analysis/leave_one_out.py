@@ -3,7 +3,9 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
+
+from .tuning import SETTINGS
 
 
 def replicate(rng, *, delta, sparsity, kappa2, features):
@@ -19,4 +21,4 @@ def replicate(rng, *, delta, sparsity, kappa2, features):
     ]
 
 
-STUDY = Study(replicate, [setting | {"features": 200} for setting in load_analysis("tuning")["SETTINGS"]], 30)
+STUDY = Study(replicate, [setting | {"features": 200} for setting in SETTINGS], 30)

@@ -5,15 +5,14 @@ import numpy as np
 from logitfdr.selection.mirrors.splitting import Halves, cauchy_ratios, scale_free
 from logitfdr.selection.mirrors.statistics import mirror_statistic
 from logitfdr.selection.thresholds import bh_levels, threshold
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-shared = load_analysis("_mirrors")
-attempt, score = shared["attempt"], shared["score"]
+from .shared.mirrors import attempt, autoregressive, gaussian_rows, plant, score
 
 
 def replicate(rng, *, rows, features, signals, size, correlation, fdr):
-    covariance = shared["autoregressive"](features, correlation) / rows
-    data, truth = shared["plant"](rng, shared["gaussian_rows"](rng, rows, covariance), signals, size)
+    covariance = autoregressive(features, correlation) / rows
+    data, truth = plant(rng, gaussian_rows(rng, rows, covariance), signals, size)
     found = [attempt(method, data, truth, fdr, rng) for method in ("gm", "bhq", "abhq")]
     for statistic in ("mle", "lcd"):
         options = {"label": f"knockoff-{statistic}", "statistic": statistic, "covariance": covariance}

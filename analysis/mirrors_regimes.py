@@ -4,9 +4,10 @@ import numpy as np
 
 from logitfdr.selection.mirrors.splitting import mds
 from logitfdr.selection.thresholds import inclusion_threshold
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-shared = load_analysis("_mirrors")
+from .shared.mirrors import attempt, autoregressive, gaussian_rows, plant, score
+
 KNOCKOFFS = {"knockoff": {}, "knockoff-lsm": {}, "knockoff-derandomized": {"draws": 10}}
 SPLITS = {"ds": {}, "mds": {"splits": 20}, "ds-fast": {}, "mds-fast": {"splits": 20}, "cauchy-bh": {}}
 ON_THE_MLE = {"gm": {}, "sbh": {}, "bhq": {}, "abhq": {}}
@@ -14,16 +15,14 @@ ON_THE_MLE = {"gm": {}, "sbh": {}, "bhq": {}, "abhq": {}}
 
 def replicate(rng, *, rows, features, signals, correlation, fdr):
     """Equal effects with κ² = 9, and an intercept of −1."""
-    X = shared["gaussian_rows"](rng, rows, shared["autoregressive"](features, correlation))
-    data, truth = shared["plant"](rng, X, signals, 3 / np.sqrt(max(signals, 1)), intercept=-1)
+    X = gaussian_rows(rng, rows, autoregressive(features, correlation))
+    data, truth = plant(rng, X, signals, 3 / np.sqrt(max(signals, 1)), intercept=-1)
     methods = KNOCKOFFS | SPLITS | (ON_THE_MLE if rows > features else {})
-    found = [
-        shared["attempt"](method, data, truth, fdr, rng, **options) for method, options in methods.items()
-    ]
+    found = [attempt(method, data, truth, fdr, rng, **options) for method, options in methods.items()]
     if rows > features:
         rates = mds(data, fdr, rng, **SPLITS["mds"]).statistic
         selected = rates >= inclusion_threshold(rates, fdr, as_printed=True)
-        found.append(shared["score"]("mds-as-printed", selected, truth))
+        found.append(score("mds-as-printed", selected, truth))
     return found
 
 

@@ -6,9 +6,10 @@ import logitfdr as lf
 from logitfdr.selection.evidence import Data
 from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
 from logitfdr.selection.thresholds import inclusion_threshold, threshold_levels
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 SPLITS = 20
 
 

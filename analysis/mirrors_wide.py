@@ -8,17 +8,18 @@ from scipy.linalg import toeplitz
 from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
 from logitfdr.selection.mirrors.statistics import mirror_statistic
 from logitfdr.selection.thresholds import inclusion_threshold, threshold
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-shared = load_analysis("_mirrors")
+from .shared.mirrors import gaussian_rows, plant, score
+
 FEWER_SPLITS = 10
 
 
 def replicate(rng, *, rows, features, signals, size, fdr, route):
     """`route` is "fast" for 100 fast splits, "slow" for fewer of the original ones, or "once" for one."""
     lags = np.append(1, np.linspace(0.3, 0, features // 10)[1:])
-    X = shared["gaussian_rows"](rng, rows, 0.1 * toeplitz(lags), blocks=10)
-    data, truth = shared["plant"](rng, X, signals, size)
+    X = gaussian_rows(rng, rows, 0.1 * toeplitz(lags), blocks=10)
+    data, truth = plant(rng, X, signals, size)
 
     start, halves = time.process_time(), Halves(data, rng, fast=route == "fast")
     selections, seconds = [], []
@@ -34,7 +35,7 @@ def replicate(rng, *, rows, features, signals, size, fdr, route):
         masses["discarded_mass"] = rates[~selected].sum()
         cut = {"least_rate": rates[selected].min() if selected.any() else 0.0, "selected": selected.sum()}
         cost = {"splits": splits, "seconds": seconds[splits - 1]}
-        return shared["score"](method, selected, truth) | cost | masses | cut
+        return score(method, selected, truth) | cost | masses | cut
 
     if route == "fast":
         return [result("ds-fast", 1), result("mds-fast", FEWER_SPLITS), result("mds-fast", 100)]

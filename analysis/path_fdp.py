@@ -1,9 +1,9 @@
 """The lasso at the penalty that `estimate_fdp` chooses for a target FDP."""
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
 
 
 def replicate(rng, *, delta, sparsity, kappa2, prevalence, features):

@@ -4,9 +4,10 @@ import numpy as np
 
 import logitfdr as lf
 from logitfdr.penalties import Penalty
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 LAMS = {
     "scad": [0.4, 0.6, 0.8, 1.1, 1.5],
     "mcp": [0.4, 0.6, 0.8, 1.1, 1.5],

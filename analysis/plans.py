@@ -3,9 +3,10 @@
 from functools import cache
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score = load_analysis("_scores")["score"]
+from .shared.scores import score
+
 planned = cache(lf.sample_size)
 
 

@@ -2,14 +2,16 @@
 
 import logitfdr as lf
 from logitfdr.selection.select import METHODS
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
+from .shared import matrices
+from .shared.scores import score
+
 SLOW, WIDEST = ("mds", "knockoff-derandomized"), ("wide chain", "very wide")
 
 
 def replicate(rng, *, matrix, method):
-    X, y, coef = recipes["plant"](rng, matrix)
+    X, y, coef = matrices.plant(rng, matrix)
     try:
         return score(lf.select(X, y, 0.1, method, rng=rng).selected, coef) | {"refused": 0}
     except lf.NoSolutionError:
@@ -20,7 +22,7 @@ STUDY = Study(
     replicate,
     [
         {"matrix": matrix, "method": method}
-        for matrix in recipes["MATRICES"]
+        for matrix in matrices.MATRICES
         for method in METHODS
         if not (method in SLOW and matrix in WIDEST)
     ],
@@ -28,5 +30,5 @@ STUDY = Study(
         5 if setting["method"] in SLOW else 10 if setting["matrix"] in WIDEST else 25
     ),
     paired=("method",),
-    check={"matrix": "counts", "method": "debiased"},
+    check=[{"matrix": "counts", "method": method} for method in METHODS],
 )

@@ -1,10 +1,10 @@
 """Known signals planted in the Wisconsin design UVᵀ, whose columns are orthogonal and so do not meet (A1)."""
 
 import logitfdr as lf
-from logitfdr.studies import Study, load_analysis
+from logitfdr.studies import Study
 
-score, estimates = (load_analysis("_scores")[name] for name in ("score", "estimates"))
-prepared = load_analysis("wisconsin")["prepared"]
+from .shared.scores import estimates, score
+from .wisconsin import prepared
 
 
 def replicate(rng, *, sparsity, kappa2):

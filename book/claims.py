@@ -6,9 +6,9 @@
 
 # %% tags=["checks"]
 import pandas as pd
+from logitfdr.analysis.claims import li_yao_zhang, zhou_claeskens
 
 from logitfdr.publishing.page import glue, table
-from logitfdr.studies import load_analysis
 
 # %% [markdown]
 # We had the papers' text, but not their figures or code. So a fault is attributed to the text, and the
@@ -20,10 +20,10 @@ from logitfdr.studies import load_analysis
 # - **Cannot be told:** the text leaves out something that the check needs.
 
 # %%
-papers = {"zhou_claeskens": "zhou2024", "li_yao_zhang": "li2023"}
+papers = {"zhou2024": zhou_claeskens, "li2023": li_yao_zhang}
 verdicts = []
-for name, key in papers.items():
-    claims = list(load_analysis(f"claims/{name}")["claims"]())
+for key, paper in papers.items():
+    claims = list(paper.claims())
     rows = [
         (f"**{where}.** {says}", found, f"{{ref}}`{verdict} <{evidence}>`")
         for where, says, found, verdict, evidence in claims

@@ -19,13 +19,14 @@ splits = 20
 # %% tags=["checks"]
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared import mirrors as shared
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.selection.mirrors.splitting import Halves
 from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
-from logitfdr.studies import load_analysis, load_study
+from logitfdr.studies import load_study
 
 checks.count("rows", rows, 40, 100_000)
 checks.count("signals", signals, most=checks.count("features", features, 20, 2000) - 1)
@@ -56,10 +57,9 @@ plots.use_style()
 # on all the others, the *nodewise* lasso.
 
 # %%
-shared = load_analysis("_mirrors")
-random, covariance = np.random.default_rng(0), shared["autoregressive"](features, correlation)
-X = shared["gaussian_rows"](random, rows, covariance)
-data, truth = shared["plant"](random, X, signals, np.sqrt(kappa2 / signals))
+random, covariance = np.random.default_rng(0), shared.autoregressive(features, correlation)
+X = shared.gaussian_rows(random, rows, covariance)
+data, truth = shared.plant(random, X, signals, np.sqrt(kappa2 / signals))
 halves = Halves(data, rng=0)
 first, second = halves.draw()
 
@@ -247,7 +247,7 @@ glue(split=f"{central['ds']:.0%}", whole=f"{central['abhq']:.0%}")
 
 # %%
 wide = load_study("mirrors_wide").results()
-many = shared["aggregation_bound"](wide.query("method == 'mds-fast' and splits == 100 and size == 4"))
+many = shared.aggregation_bound(wide.query("method == 'mds-fast' and splits == 100 and size == 4"))
 columns = {"null_mass": "$N$", "discarded_mass": "$D$", "lost_mass": "$L$", "bound": "Bound", "fdp": "FDP"}
 table(
     many.groupby("signals")[[*columns, "tpp"]]
@@ -259,7 +259,7 @@ table(
     f"{many.groupby('signals').fdp.sem().max():.3f}.",
     formats=".3f",
 )
-every = shared["aggregation_bound"](wide.query("splits > 1"))
+every = shared.aggregation_bound(wide.query("splits > 1"))
 say(f"The bound holds in {every.holds.sum():,} of all {len(every):,} stored aggregations.")
 
 # %% [markdown]
@@ -292,14 +292,12 @@ say(f"""
     {{eq}}`eq-aggregation` warns of.
 """)
 costs = wide.groupby(["method", "splits"]).seconds.mean().reset_index()
-costs.insert(
-    2, "fits", [shared["count_fits"](*each) for each in zip(costs.method, costs.splits, strict=True)]
-)
+costs.insert(2, "fits", [shared.count_fits(*each) for each in zip(costs.method, costs.splits, strict=True)])
 table(
     costs.assign(method=[f"`{name}`" for name in costs.method]).set_axis(
         ["Method", "Splits", "Lasso fits", "Seconds"], axis=1
     ),
-    f"The cost of a selection. Fits are counted live, with $p = {shared['COUNTED_FEATURES']}$, and leave out "
+    f"The cost of a selection. Fits are counted live, with $p = {shared.COUNTED_FEATURES}$, and leave out "
     f"the one tuning of the penalty. Seconds include it, and are stored CPU times at the size of "
     f"{{numref}}`fig-wide`.",
     formats=".2f",

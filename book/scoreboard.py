@@ -17,17 +17,18 @@ replications = 5
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from logitfdr.analysis.shared import matrices as recipes
+from logitfdr.analysis.shared.scores import score
 from matplotlib.patches import Rectangle
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.selection.select import METHODS
-from logitfdr.studies import load_analysis, load_study
+from logitfdr.studies import load_study
 
-recipes, score = load_analysis("_matrices"), load_analysis("_scores")["score"]
-checks.choice("matrix", matrix, recipes["MATRICES"])
-checks.choice("truth", truth, recipes["TRUTHS"])
+checks.choice("matrix", matrix, recipes.MATRICES)
+checks.choice("truth", truth, recipes.TRUTHS)
 entrants = [checks.choice("methods", name.strip(), ["auto", *METHODS]) for name in methods.split(",")]
 checks.count("replications", replications, 2)
 plots.use_style()
@@ -55,8 +56,8 @@ about = {
     "products": "Real: the same, with all products",
 }
 shapes = [
-    (name, "{:,} × {:,}".format(*recipes["matrix"](name).shape), signals, about[name])
-    for name, (_, signals) in recipes["MATRICES"].items()
+    (name, "{:,} × {:,}".format(*recipes.matrix(name).shape), signals, about[name])
+    for name, (_, signals) in recipes.MATRICES.items()
 ]
 table(pd.DataFrame(shapes, columns=["Matrix", "Size", "Signals", "Columns"]), "The twelve matrices.")
 
@@ -128,7 +129,7 @@ spans = by_truth.mean().map("{:.3f}".format) + by_truth.max().map(" ({:.2f})".fo
 spans.columns = [f"FDR at {level:g}" for level in levels.values()]
 spans["Power at 0.1"] = cells.tpp_10.mean().groupby("truth").mean().drop("none")
 table(
-    spans.rename(recipes["TRUTHS"]).rename_axis("The truth"),
+    spans.rename(recipes.TRUTHS).rename_axis("The truth"),
     f"""The mean FDR over matrices, and in brackets the worst. The first two rows have all twelve matrices,
     and the others six. Stored means of 200 data sets for each matrix in the first four rows, and of 100 in
     the rest. One matrix's standard error is at most {errors.max(axis=None):.3f}.""",
@@ -216,7 +217,7 @@ table(
 # %% tags=["show-input"]
 trials = []
 for random in np.random.default_rng(0).spawn(replications):
-    X, y, coef = recipes["plant"](random, matrix, truth)
+    X, y, coef = recipes.plant(random, matrix, truth)
     for method in entrants:
         selected = lf.select(X, y, fdr, method, rng=random).selected
         trials.append({"Method": method, **score(selected, coef)})

@@ -1,16 +1,18 @@
+import itertools
 import json
 
 import pandas as pd
 import pytest
 
 from logitfdr.reproducing import reproduce
-from logitfdr.studies import run_source
+from logitfdr.studies import load_study
 
 SOURCE = """
+from pathlib import Path
 from logitfdr.studies import Study
 
 def replicate(rng, *, scale, method=None, centred=True):
-    with open(__file__ + ".calls", "a") as calls:
+    with open(Path(__file__).parents[1] / "toy.py.calls", "a") as calls:
         calls.write("x")
     return [{{"part": part, "value": {factor} * rng.normal(0, scale), "word": "NA"}} for part in (1, 2)]
 
@@ -21,10 +23,14 @@ SETTINGS = [{"scale": 1, "method": None, "centred": True}, {"scale": 0.5, "metho
 
 @pytest.fixture
 def define(tmp_path):
+    versions = itertools.count()
+
     def study(settings=SETTINGS, replications=3, factor=1, seed=0):
         source = SOURCE.format(settings=settings, replications=replications, factor=factor, seed=seed)
-        (tmp_path / "toy.py").write_text(source)
-        return run_source(source, str(tmp_path / "toy.py"))["STUDY"]
+        folder = tmp_path / f"version{next(versions)}"  # Python imports a file only once
+        folder.mkdir()
+        (folder / "toy.py").write_text(source)
+        return load_study(folder / "toy.py")
 
     return study
 
@@ -60,6 +66,14 @@ def test_fresh_recomputes_and_a_new_seed_is_never_served_old_rows(define, tmp_pa
     reproduce([define(factor=2)], tmp_path, jobs=1, fresh=True)
     assert define(factor=2).results(folder=tmp_path).value.tolist() == pytest.approx(list(2 * old), rel=1e-5)
     assert not define(seed=1).results(folder=tmp_path).attrs["stored"]
+
+
+def test_stale_rows_are_not_topped_up(define, tmp_path):
+    reproduce([define()], tmp_path, jobs=1)
+    before = (tmp_path / "toy.csv").read_text()
+    with pytest.raises(ValueError, match="--fresh"):
+        reproduce([define(factor=2, replications=5)], tmp_path, jobs=1)
+    assert (tmp_path / "toy.csv").read_text() == before
 
 
 def test_a_seed_comes_from_the_identity_of_a_replication(define):

@@ -1,9 +1,9 @@
 """Runs the benchmarks in this folder, on one thread, and stores their table in data/benchmarks.csv."""
 
 import argparse
+import importlib
 import os
 import platform
-import runpy
 import shutil
 import subprocess
 import sys
@@ -18,9 +18,7 @@ from _harness import ENVIRONMENTS, PEERS
 from logitfdr.compendium import DATA, replacing
 
 TABLE = DATA / "benchmarks.csv"
-BENCHMARKS = {
-    path.stem: path for path in sorted(Path(__file__).parent.glob("[!_]*.py")) if path.stem != "run"
-}
+BENCHMARKS = sorted(path.stem for path in Path(__file__).parent.glob("[!_]*.py") if path.stem != "run")
 VERSIONS = {"knockpy": "1.3.5", "hidimstat": "0.4.0", "adelie": "1.1.52"}
 
 
@@ -87,7 +85,7 @@ def main():
     for name in arguments.names or BENCHMARKS:
         print(name, flush=True)
         rows = []
-        for row in runpy.run_path(str(BENCHMARKS[name]))["run"]():
+        for row in importlib.import_module(name).run():
             print(f"  {describe(row)}", flush=True)
             rows.append(row)
         store(name, rows)

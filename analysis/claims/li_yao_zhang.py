@@ -5,10 +5,10 @@ import pandas as pd
 
 import logitfdr as lf
 from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
-from logitfdr.studies import load_analysis, load_study
+from logitfdr.studies import load_study
 
-shared, first_paper = load_analysis("_mirrors"), load_analysis("claims/zhou_claeskens")
-holds, CLOSE = first_paper["holds"], first_paper["CLOSE"]
+from ..shared import mirrors
+from .zhou_claeskens import CLOSE, holds
 
 
 def estimate(values):
@@ -46,11 +46,11 @@ def algebra():
 
 def one_shot():
     rng, coef = np.random.default_rng(0), np.repeat([0.3, 0], [25, 35])
-    covariance, scores = shared["autoregressive"](60, 0.3), []
+    covariance, scores = mirrors.autoregressive(60, 0.3), []
     for _ in range(300):
-        X = shared["gaussian_rows"](rng, 300, covariance)
+        X = mirrors.gaussian_rows(rng, 300, covariance)
         M = lf.linear_gaussian_mirror(X, X @ coef + rng.normal(size=300), rng=rng)
-        scores.append(shared["proportions"](lf.threshold(M, 0.1) <= M, coef))
+        scores.append(mirrors.proportions(lf.threshold(M, 0.1) <= M, coef))
     scores = pd.DataFrame(scores)
     says = "For a linear model, one draw of noise makes all the Gaussian mirrors."
     found = (
@@ -102,14 +102,14 @@ def moderate():
 
 def wide():
     runs = load_study("mirrors_wide").results()
-    bounds = shared["aggregation_bound"](runs.query("splits > 1"))
+    bounds = mirrors.aggregation_bound(runs.query("splits > 1"))
     found = (
         f"Its statement is illegible in our copy. A bound of our own holds in {bounds.holds.sum():,} of "
         f"{len(bounds):,} runs, and allows an FDP above the level when signals are weak."
     )
     yield "Lemma 1", "The rule (4.1) keeps the FDP down.", found, "cannot be told", "sec-aggregation"
 
-    p, count = shared["COUNTED_FEATURES"], shared["count_fits"]
+    p, count = mirrors.COUNTED_FEATURES, mirrors.count_fits
     fits = count("ds-fast", 1), count("ds", 1)
     says = "DS.fast needs $p + 2$ lasso fits, and DS needs $2(p + 1)$."
     found = f"With $p = {p}$ we count {fits[0]} and {fits[1]}."

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import hashlib
+import importlib
 import io
 import json
+import sys
 import time
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from importlib.machinery import ModuleSpec
+from importlib.util import module_from_spec
 from numbers import Real
 from pathlib import Path
 from typing import Any
@@ -17,10 +20,11 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from . import __version__, checks
+from . import __version__, analysis, checks
 from .compendium import ANALYSIS, RESULTS, replacing
 
 FORMAT = 1
+CHECKED = 3  # replications of a checked setting: a majority outvotes one that another BLAS tipped
 Setting = Mapping[str, Any]
 Rows = list[dict[str, Any]]
 
@@ -42,8 +46,9 @@ class Study:
         With the study's name, the setting and the replication's number, it gives the random stream.
     paired : sequence of str
         Keys left out of the seed, so that settings which differ only in these see the same data.
-    check : dict, optional
-        The cheap setting that the tests recompute, by default the first. It need not be among `settings`.
+    check : dict or sequence of dict, optional
+        The cheap settings that the tests recompute, by default the first. Between them they should run
+        every method that the study reports. They need not be among `settings`.
 
     Examples
     --------
@@ -58,7 +63,7 @@ class Study:
     replications: int | Callable[[Setting], int]
     seed: int = 0
     paired: Sequence[str] = ()
-    check: Setting | None = None
+    check: Setting | Sequence[Setting] | None = None
 
     @property
     def path(self) -> Path:
@@ -69,6 +74,13 @@ class Study:
     def name(self) -> str:
         """The name of that file, and of the stored results."""
         return self.path.stem
+
+    @property
+    def checked(self) -> Sequence[Setting]:
+        """The settings that are recomputed to tell whether stored results are stale."""
+        if self.check is None:
+            return self.settings[:1]
+        return [self.check] if isinstance(self.check, Mapping) else self.check
 
     def size(self, setting: Setting) -> int:
         """The number of replications that are stored for a setting."""
@@ -99,18 +111,20 @@ class Study:
         Stored rows are used where they exist, and the others are simulated now. `.attrs["stored"]`
         is True when nothing was simulated, and `.attrs["source"]` says the same in words, for a caption.
         """
-        store, parts, simulated = Store(self, folder), [], False
+        store = Store(self, folder)
+        parts = []
+        simulated = False
         for setting in self.settings if settings is None else settings:
             size = self.size(setting) if replications is None else checks.count("replications", replications)
-            if missing := range(store.size(setting), size):
+            missing = range(store.size(setting), size)
+            if missing:
                 simulated = True
                 with threadpool_limits(1):
                     store.extend(setting, [self.run(setting, number) for number in missing])
-            parts.append((setting, store.rows(setting, size)))
-        table = pd.concat(
-            [pd.concat([pd.DataFrame(dict(setting), rows.index), rows], axis=1) for setting, rows in parts],
-            ignore_index=True,
-        ).infer_objects()
+            outputs = store.rows(setting, size)
+            setting_columns = pd.DataFrame(dict(setting), outputs.index)
+            parts.append(pd.concat([setting_columns, outputs], axis=1))
+        table = pd.concat(parts, ignore_index=True).infer_objects()
         source = "simulated as this page was built" if simulated else "from stored simulations"
         table.attrs.update(stored=not simulated, source=source)
         return table
@@ -121,7 +135,9 @@ class Store:
 
     def __init__(self, study: Study, folder: Path, *, empty: bool = False) -> None:
         self.study = study
-        self.csv, self.json = folder / f"{study.name}.csv", folder / f"{study.name}.json"
+        self.csv = folder / f"{study.name}.csv"
+        self.json = folder / f"{study.name}.json"
+        self.code: str | None = None  # the digest of the code that is known to give these rows
         self.tables: dict[str, pd.DataFrame] = {}
         self.seconds: dict[str, float] = {}  # CPU time of one replication, on average
         if not empty and self.csv.exists() and self.json.exists():
@@ -135,8 +151,11 @@ class Store:
             return
         keys = record["setting_columns"]
         table = _parse(self.csv.read_text("utf-8"), keys)
-        for values, rows in table.groupby(keys, sort=False) if keys else [((), table)]:
-            self.tables[label(dict(zip(keys, values, strict=True)))] = rows.drop(columns=keys)
+        by_setting = table.groupby(keys, sort=False) if keys else [((), table)]
+        for values, rows in by_setting:
+            setting = dict(zip(keys, values, strict=True))
+            self.tables[label(setting)] = rows.drop(columns=keys)
+        self.code = record["versions"].get("code")
         self.seconds = record["seconds_per_replication"]
 
     def size(self, setting: Setting) -> int:
@@ -151,12 +170,27 @@ class Store:
 
     def extend(self, setting: Setting, runs: Sequence[tuple[Rows, float]]) -> None:
         """Add the next replications of a setting."""
-        key, held = label(setting), self.size(setting)
+        key = label(setting)
+        held = self.size(setting)
         new = [{"replication": held + i, **row} for i, (rows, _) in enumerate(runs) for row in rows]
-        table = _parse(_text(pd.DataFrame(new)))  # as if stored, so that both ways give the same digits
+        table = _as_stored(new)
         self.tables[key] = pd.concat([self.tables[key], table], ignore_index=True) if held else table
         seconds = held * self.seconds.get(key, 0) + sum(seconds for _, seconds in runs)
         self.seconds[key] = float(f"{seconds / (held + len(runs)):.3g}")
+
+    def is_current(self, setting: Setting) -> bool:
+        """Whether today's code gives most of the first stored replications of a setting again."""
+        tried = min(CHECKED, self.size(setting))
+        stored = self.rows(setting, tried)
+        needed = tried // 2 + 1
+        for number in range(tried):
+            with threadpool_limits(1):
+                rows, _ = self.study.run(setting, number)
+            if _agree(stored[stored["replication"] == number], _as_stored(rows)):
+                needed -= 1
+            if needed == 0:
+                return True
+        return False
 
     def write(self, plan: Sequence[tuple[Setting, int]]) -> None:
         """Store so many replications of each setting."""
@@ -170,7 +204,7 @@ class Store:
             "format": FORMAT,
             "seed": self.study.seed,
             "paired": list(self.study.paired),
-            "versions": {"logitfdr": __version__, "numpy": np.__version__},
+            "versions": {"logitfdr": __version__, "numpy": np.__version__, "code": self.code},
             "setting_columns": keys,
             "replications": {label(setting): size for setting, size in plan},
             "seconds_per_replication": {label(setting): self.seconds[label(setting)] for setting, _ in plan},
@@ -185,30 +219,58 @@ def study_names() -> list[str]:
     return sorted(path.stem for path in ANALYSIS.glob("[!_]*.py"))
 
 
-def load_study(name: str) -> Study:
-    """The study that analysis/NAME.py defines."""
-    checks.choice("study", name, study_names())
-    study: Study = load_analysis(name)["STUDY"]
+def load_study(name: str | Path) -> Study:
+    """The study that analysis/NAME.py defines, or the one in a `.py` file of your own."""
+    path = Path(name)
+    if path.suffix != ".py":
+        checks.choice("study", str(name), study_names())
+        path = ANALYSIS / f"{name}.py"
+    if not path.is_file():
+        raise ValueError(f"There is no file {path}.")
+    module = importlib.import_module(f"{_package_of(path.resolve().parent)}.{path.stem}")
+    study = getattr(module, "STUDY", None)
+    if not isinstance(study, Study):
+        raise ValueError(f"{path} must define STUDY, a logitfdr.studies.Study.")
     return study
 
 
-def load_analysis(name: str) -> dict[str, Any]:
-    """Everything that analysis/NAME.py defines, for studies and chapters that share a helper."""
-    path = ANALYSIS / f"{name}.py"
-    return run_source(path.read_text("utf-8"), str(path))
-
-
-@cache
-def run_source(source: str, path: str) -> dict[str, Any]:
-    """Run a study's file from its text, which is what a worker on another machine is sent."""
-    names = {"__name__": "builtins", "__file__": path}
-    exec(compile(source, path, "exec", dont_inherit=True), names)
-    return names
+def _package_of(folder: Path) -> str:
+    """The name under which a folder is imported, so that its files can import each other."""
+    if folder == ANALYSIS.resolve():
+        return analysis.__name__
+    name = f"logitfdr_studies_{hashlib.sha256(bytes(folder)).hexdigest()[:12]}"
+    if name not in sys.modules:
+        spec = ModuleSpec(name, loader=None)
+        spec.submodule_search_locations = [str(folder)]
+        sys.modules[name] = module_from_spec(spec)
+    return name
 
 
 def label(setting: Setting) -> str:
     """A setting's identity. The order of keys, 2 against 2.0, and a key set to None make no difference."""
     return " ".join(f"{key}={_cell(value)}" for key, value in sorted(setting.items()) if _cell(value))
+
+
+def _agree(stored: pd.DataFrame, recomputed: pd.DataFrame) -> bool:
+    """Equal to three digits but for one value in fifty: another BLAS can tip a variable over a threshold."""
+    if len(stored) != len(recomputed) or not set(recomputed) <= set(stored):
+        return False
+    same: list[bool] = []
+    for column in recomputed:
+        if "seconds" in column:
+            continue
+        old = stored[column].to_numpy()
+        new = recomputed[column].to_numpy()
+        if new.dtype.kind in "iuf" and old.dtype.kind in "iuf":
+            same.extend(np.isclose(old, new, rtol=1e-3, atol=1e-6, equal_nan=True))
+        else:
+            same.extend(old.astype(str) == new.astype(str))
+    return bool(np.mean(same) >= 0.98)
+
+
+def _as_stored(rows: Rows) -> pd.DataFrame:
+    """Rows as they would be read back, so that stored and fresh results have the same digits."""
+    return _parse(_text(pd.DataFrame(rows)))
 
 
 def _cell(value: Any) -> str:
@@ -226,6 +288,8 @@ def _text(table: pd.DataFrame) -> str:
 
 
 def _parse(text: str, keys: Sequence[str] = ()) -> pd.DataFrame:
-    options = {"keep_default_na": False, "na_values": [""], "low_memory": False}
-    table = pd.read_csv(io.StringIO(text), dtype=dict.fromkeys(keys, str), **options)
+    types = dict.fromkeys(keys, str)
+    table = pd.read_csv(
+        io.StringIO(text), dtype=types, keep_default_na=False, na_values=[""], low_memory=False
+    )
     return table.fillna(dict.fromkeys(keys, ""))

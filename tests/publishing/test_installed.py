@@ -11,6 +11,13 @@ from hatchling.builders.wheel import WheelBuilder
 from logitfdr.compendium import ROOT
 
 BLOCKED = "import sys; sys.modules.update(dict.fromkeys({}))"
+OWN_STUDY = """
+import numpy as np
+from logitfdr.analysis.shared.scores import score
+from logitfdr.studies import Study
+
+STUDY = Study(lambda rng: score(np.array([True, True]), np.array([0, 1])), [{}], 1)
+"""
 
 
 @pytest.fixture(scope="module")
@@ -39,6 +46,13 @@ def test_a_chapter_runs_and_writes_only_where_it_is_told(installed, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["page.html"]
     assert set(installed.rglob("*")) == before
     assert "--out DIR" in command(installed, tmp_path, "reproduce").stderr
+
+
+def test_a_study_of_your_own_imports_the_shared_code(installed, tmp_path):
+    (tmp_path / "mine.py").write_text(OWN_STUDY)
+    run = command(installed, tmp_path, "reproduce mine.py --jobs 1 --out results")
+    assert run.returncode == 0, run.stderr
+    assert (tmp_path / "results" / "mine.csv").read_text() == "replication,fdp,tpp\n0,0.5,1\n"
 
 
 @pytest.mark.parametrize("words", ["book", "run equations --out x.html"])

@@ -4,16 +4,14 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from logitfdr.analysis.shared.matrices import plant
+from logitfdr.analysis.shared.scores import score
 from scipy.stats import norm
 
 import logitfdr as lf
 from logitfdr.selection.evidence import Data
 from logitfdr.selection.posterior import method as posterior
 from logitfdr.selection.posterior import prior
-from logitfdr.studies import load_analysis
-
-plant = load_analysis("_matrices")["plant"]
-score = load_analysis("_scores")["score"]
 
 
 def weighted_prior_draws(data, entry, share, rng, draws=300_000):

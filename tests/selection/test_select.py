@@ -8,15 +8,16 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from logitfdr.analysis.shared import matrices as recipes
+from logitfdr.analysis.shared.scores import score
 from scipy.stats import chi2
 
 import logitfdr as lf
+from logitfdr.analysis import complications
+from logitfdr.analysis import groups as groups_study
 from logitfdr.preparing import encoding as variables
 from logitfdr.preparing import groups
-from logitfdr.studies import load_analysis
 
-recipes = load_analysis("_matrices")
-score = load_analysis("_scores")["score"]
 LEVEL = 0.01  # low enough that the lists below are the true ones
 
 
@@ -63,7 +64,7 @@ def test_odds_ratios_and_intervals_are_the_true_models_mle_in_a_large_sample(stu
 def test_intervals_cover_signals_and_nulls():
     rng, covered = np.random.default_rng(1), []
     for _ in range(30):
-        X, y, coef = recipes["plant"](rng, "counts", "Gaussian")
+        X, y, coef = recipes.plant(rng, "counts", "Gaussian")
         table = lf.select(X, y, rng=rng).to_frame().sort_index()
         inside = (table["low"] <= np.exp(coef)) & (np.exp(coef) <= table["high"])
         covered.append([inside[coef != 0].mean(), inside[coef == 0].mean()])
@@ -111,7 +112,7 @@ def test_constants_gaps_and_copies_are_reported_by_name(study):
 
 def test_filling_recovers_the_conditional_mean():
     rng = np.random.default_rng(2)
-    X = recipes["chain"](rng, 3000, 12, 0.9)
+    X = recipes.chain(rng, 3000, 12, 0.9)
     gaps = X.copy()
     gaps[:200, 5] = np.nan
     filled = variables.fill(gaps)
@@ -120,10 +121,9 @@ def test_filling_recovers_the_conditional_mean():
 
 
 def test_filled_values_keep_the_fdr_where_means_would_not():
-    replicate = load_analysis("complications")["replicate"]
     rng, case = np.random.default_rng(3), "10% missing, 3,000 rows of a chain"
     ours, means = (
-        pd.DataFrame([replicate(rng, case=case, handling=handling) for _ in range(6)])
+        pd.DataFrame([complications.replicate(rng, case=case, handling=handling) for _ in range(6)])
         for handling in ("from the other columns", "by the mean")
     )
     assert ours["fdp"].mean() <= 0.1 < means["fdp"].mean() - 2 * means["fdp"].sem()
@@ -136,7 +136,7 @@ def test_filled_values_keep_the_fdr_where_means_would_not():
 @settings(derandomize=True, deadline=None, max_examples=40)
 def test_copies_are_found_in_any_units(seed, columns):
     base = np.random.default_rng(seed).normal(size=(30, 5))
-    Z = recipes["standardise"](np.column_stack([7 + unit * base[:, j] for j, unit in columns]))
+    Z = recipes.standardise(np.column_stack([7 + unit * base[:, j] for j, unit in columns]))
     sources = [j for j, _ in columns]
     assert variables.originals(Z).tolist() == [sources.index(j) for j in sources]
 
@@ -158,14 +158,13 @@ def test_groups_find_what_single_columns_cannot():
 
 
 def test_automatic_groups_are_tight_and_hold_a_third_of_the_signals():
-    X = recipes["matrix"]("products")
+    X = recipes.matrix("products")
     group = groups.cluster(X)
     likeness = np.abs(X.T @ X / len(X))
     for members in (np.flatnonzero(group == g) for g in np.flatnonzero(np.bincount(group) > 1)):
         assert likeness[np.ix_(members, members)][np.triu_indices(len(members), 1)].mean() >= 0.5
     rng = np.random.default_rng(5)
-    replicate = load_analysis("groups")["replicate"]
-    found = pd.DataFrame([replicate(rng, matrix="blocks", truth="usual") for _ in range(15)])
+    found = pd.DataFrame([groups_study.replicate(rng, matrix="blocks", truth="usual") for _ in range(15)])
     assert found["fdp"].mean() <= 0.1 + 2 * found["fdp"].sem()
     assert found["tpp"].mean() > 1 / 3
 
@@ -197,7 +196,7 @@ def test_a_column_that_may_stand_in_for_two_is_pointed_out():
 
 def test_debiased_p_values_are_walds_in_a_large_sample():
     rng = np.random.default_rng(8)
-    X = recipes["chain"](rng, 20_000, 6, 0.7)
+    X = recipes.chain(rng, 20_000, 6, 0.7)
     y = rng.logistic(size=20_000) < 0.05 * X[:, 0] + 0.5 * X[:, 4]
     fit = lf.mle(X, y)
     z = np.sqrt(chi2.isf(10 ** -lf.select(X, y, method="debiased").statistic, 1))
@@ -214,7 +213,7 @@ def test_debiased_p_values_are_walds_in_a_large_sample():
 @pytest.mark.parametrize(("matrix", "truth", "power"), [("counts", "usual", 0.7), ("factors", "none", 0)])
 def test_debiased_holds_its_fdr(matrix, truth, power):
     rng = np.random.default_rng(9)
-    draws = (recipes["plant"](rng, matrix, truth) for _ in range(60))
+    draws = (recipes.plant(rng, matrix, truth) for _ in range(60))
     found = pd.DataFrame([score(lf.select(X, y, method="debiased").selected, coef) for X, y, coef in draws])
     assert found["fdp"].mean() <= 0.1 + 2 * found["fdp"].sem()
     assert found["tpp"].mean() >= power
@@ -285,7 +284,7 @@ def test_a_curved_effect_is_not_credited_to_a_null_that_tracks_it(bent):
 
 
 def test_linear_effects_are_seldom_given_a_curve():
-    draws = (recipes["plant"](rng, "skewed")[:2] for rng in np.random.default_rng(0).spawn(60))
+    draws = (recipes.plant(rng, "skewed")[:2] for rng in np.random.default_rng(0).spawn(60))
     alarms = [bool(lf.select(X, y).notes) for X, y in draws]
     assert np.mean(alarms) <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(alarms))
 

@@ -1,8 +1,9 @@
 """The stored simulations of the methods hold their levels, to three standard errors, and have power."""
 
 import pytest
+from logitfdr.analysis.shared.mirrors import aggregation_bound
 
-from logitfdr.studies import load_analysis, load_study
+from logitfdr.studies import load_study
 
 
 def within(cells, level):
@@ -39,8 +40,6 @@ def test_textbook_p_values_alone_break_the_level_of_figure_1():
 
 
 def test_the_bound_on_aggregated_splits_holds_and_says_something():
-    runs = load_analysis("_mirrors")["aggregation_bound"](
-        load_study("mirrors_wide").results().query("splits > 1")
-    )
+    runs = aggregation_bound(load_study("mirrors_wide").results().query("splits > 1"))
     assert runs.holds.all()
     assert runs.bound.median() < 3 * runs.fdp.median()

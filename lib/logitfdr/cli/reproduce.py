@@ -9,7 +9,9 @@ from pathlib import Path
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("names", nargs="*", metavar="STUDY", help="files of analysis/ (default: all)")
+    parser.add_argument(
+        "names", nargs="*", metavar="STUDY", help="names in analysis/ (default: all), or your own .py files"
+    )
     parser.add_argument("--fresh", action="store_true", help="recompute the rows that are already stored")
     parser.add_argument("--jobs", type=int, metavar="N", help="processes (default: one for each core)")
     parser.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask scheduler's workers")

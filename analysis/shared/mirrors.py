@@ -9,9 +9,9 @@ from logitfdr.fitting import debiasing
 from logitfdr.selection.evidence import Data
 from logitfdr.selection.mirrors import splitting
 from logitfdr.selection.select import METHODS
-from logitfdr.studies import load_analysis
 
-proportions = load_analysis("_scores")["score"]
+from .scores import score as proportions
+
 COUNTED_FEATURES = 100
 
 

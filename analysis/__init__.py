@@ -1,0 +1,1 @@
+"""The studies, imported as `logitfdr.analysis`. Among themselves they use relative imports."""

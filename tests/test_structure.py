@@ -13,8 +13,8 @@ import logitfdr
 PACKAGE = Path(logitfdr.__file__).parent
 # A part may import from earlier layers only. Theory and fitting share a layer, so neither sees the other.
 LAYERS = [
-    {"checks", "seeds", "results", "compendium", "words", "linalg", "logistic"},
-    {"model", "penalties", "methods"},
+    {"checks", "seeds", "results", "compendium", "words", "linalg", "logistic", "correlation"},
+    {"model", "penalties", "methods", "constructions"},
     {"effect_sizes", "preparing"},
     {"theory", "fitting"},
     {"selection"},

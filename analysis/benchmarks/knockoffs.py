@@ -4,7 +4,7 @@ import numpy as np
 from _harness import in_python, in_r, measure, planted, row
 
 import logitfdr as lf
-from logitfdr.selection.knockoffs.constructions import CONSTRUCTIONS
+from logitfdr.constructions import CONSTRUCTIONS
 
 DATA_SETS = 8
 KNOCKPY = "knockpy.KnockoffFilter(ksampler='gaussian', fstat='lasso').forward(X=X, y=y, fdr=0.1)"

@@ -3,7 +3,7 @@ import pytest
 from sklearn.covariance import ledoit_wolf
 
 import logitfdr as lf
-from logitfdr.selection.knockoffs.constructions import CONSTRUCTIONS
+from logitfdr.constructions import CONSTRUCTIONS
 from logitfdr.selection.knockoffs.statistics import mle_difference
 
 CORRELATION = 0.6 ** np.abs(np.subtract.outer(np.arange(6), np.arange(6)))

@@ -13,10 +13,10 @@ from scipy.sparse.csgraph import connected_components
 
 from ... import checks
 from ...checks import Floats
+from ...constructions import CONSTRUCTIONS
 from ...linalg import cholesky, inverse, squares
 from ...preparing import inputs
 from ...seeds import Seed, generator
-from .constructions import CONSTRUCTIONS
 
 MOST_FEATURES = 4000
 

@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy.linalg import cho_solve, eigvalsh
 
-from ...checks import Floats, NoSolutionError
-from ...linalg import cholesky, inverse, invert_factor, squares
+from .checks import Floats, NoSolutionError
+from .linalg import cholesky, inverse, invert_factor, squares
 
 # From s and the factor of 2Σ − diag(s), an objective gives its value and a function for its derivatives.
 Objective = Callable[[Floats, Floats], tuple[float, Callable[[], tuple[Floats, Floats]]]]

@@ -9,6 +9,7 @@ dependencies:
   - jupyter-book>=1.0.4,<2
   - jupytext
   - matplotlib-base>=3.9
+  - narwhals>=1.30
   - numba
   - numpy>=2.2
   - pandas>=2.2

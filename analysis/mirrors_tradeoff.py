@@ -3,7 +3,7 @@
 import numpy as np
 
 import logitfdr as lf
-from logitfdr.selection.evidence import Data
+from logitfdr.preparing.data import Data
 from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
 from logitfdr.selection.thresholds import inclusion_threshold, threshold_levels
 from logitfdr.studies import Study

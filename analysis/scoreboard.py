@@ -1,7 +1,7 @@
 """Every method at level 0.1, on the same planted signals."""
 
 import logitfdr as lf
-from logitfdr.selection.select import METHODS
+from logitfdr.methods import METHODS
 from logitfdr.studies import Study
 
 from .shared import matrices

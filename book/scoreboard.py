@@ -23,8 +23,8 @@ from matplotlib.patches import Rectangle
 
 import logitfdr as lf
 from logitfdr import checks, plots
+from logitfdr.methods import METHODS
 from logitfdr.publishing.page import glue, say, show, table
-from logitfdr.selection.select import METHODS
 from logitfdr.studies import load_study
 
 checks.choice("matrix", matrix, recipes.MATRICES)

@@ -35,8 +35,8 @@ import pandas as pd
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.compendium import DATA
+from logitfdr.methods import METHODS
 from logitfdr.publishing.page import glue, literal, say, show, table
-from logitfdr.selection.select import METHODS
 from logitfdr.tables.ranking import readable
 
 checks.choice("method", method, ["auto", *METHODS])

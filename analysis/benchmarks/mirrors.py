@@ -5,7 +5,7 @@ from _harness import in_python, measure, planted, row
 from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
-from logitfdr.selection.evidence import Data
+from logitfdr.preparing.data import Data
 from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
 
 

@@ -6,7 +6,7 @@ from functools import partial
 from _harness import command, measure, planted, row
 
 import logitfdr as lf
-from logitfdr.selection.select import METHODS
+from logitfdr.methods import METHODS
 
 USUAL, TALL, WIDE = (1000, 100), (10_000, 100), (1000, 1000)
 FIRST_CALL = "import logitfdr as lf; lf.lasso_path(*lf.Model(2, 0.1, 4).draw(100, rng=0)[:2])"

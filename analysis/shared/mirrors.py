@@ -6,9 +6,9 @@ import numpy as np
 
 from logitfdr import NoSolutionError
 from logitfdr.fitting import debiasing
-from logitfdr.selection.evidence import Data
+from logitfdr.methods import METHODS
+from logitfdr.preparing.data import Data
 from logitfdr.selection.mirrors import splitting
-from logitfdr.selection.select import METHODS
 
 from .scores import score as proportions
 
@@ -41,7 +41,7 @@ def score(method, selected, truth, refused=False):
 def attempt(method, data, truth, fdr, rng, label=None, **options):
     """The row of one method. One that refuses for want of an MLE selects nothing."""
     try:
-        evidence = METHODS[method](data, fdr, rng, **options)
+        evidence = METHODS[method].run(data, fdr, rng, **options)
     except NoSolutionError:
         return score(label or method, np.zeros_like(truth), truth, refused=True)
     return score(label or method, evidence.statistic >= evidence.threshold, truth)
@@ -55,7 +55,7 @@ def count_fits(method, splits):
         mock.patch.object(splitting, "Solver", wraps=splitting.Solver) as solvers,
         mock.patch.object(debiasing, "influence", wraps=debiasing.influence) as nodewise,
     ):
-        METHODS[method](data, 0.1, rng, **({"splits": splits} if splits > 1 else {}))
+        METHODS[method].run(data, 0.1, rng, **({"splits": splits} if splits > 1 else {}))
     return solvers.call_count + COUNTED_FEATURES * nodewise.call_count
 
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
-from logitfdr.selection.evidence import Data
+from logitfdr.preparing.data import Data
 from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
 from logitfdr.selection.mirrors.splitting import cauchy_ratios, scale_free
 from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form

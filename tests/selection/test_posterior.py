@@ -9,7 +9,7 @@ from logitfdr.analysis.shared.scores import score
 from scipy.stats import norm
 
 import logitfdr as lf
-from logitfdr.selection.evidence import Data
+from logitfdr.preparing.data import Data
 from logitfdr.selection.posterior import method as posterior
 from logitfdr.selection.posterior import prior
 

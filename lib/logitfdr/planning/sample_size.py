@@ -224,7 +224,7 @@ def _simulated(
     pilot: ArrayLike | None,
     rng: Seed,
 ) -> tuple[Outline, float, float, float]:
-    from ..selection.select import METHODS  # loads the compiler, which a plan from theory must not wait for
+    from ..methods import METHODS
     from .simulated import calibrate, correlation_root, simulate
 
     checks.choice("method", method, ["auto", *METHODS, "lasso"])

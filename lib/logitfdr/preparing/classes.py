@@ -9,14 +9,14 @@ CONTROL_WORDS = {"no", "n", "false", "control", "negative", "neg", "benign", "he
 
 
 def case_among(labels: Sequence[str]) -> int:
-    """Of two labels, the commoner first: the larger number, a word such as "yes", or else the rarer one.
+    """Of two labels, the position of the larger number, of a word such as "yes", or else of the second.
 
     Examples
     --------
-    >>> case_among(["Case", "control"]), case_among(["2", "10"]), case_among(["good", "bad"])
-    (0, 1, 1)
+    >>> case_among(["Case", "control"]), case_among(["10", "2"]), case_among(["a", "b"])
+    (0, 0, 1)
     """
-    common, rare = (label.strip().casefold() for label in labels)
+    first, second = (label.strip().casefold() for label in labels)
     with suppress(ValueError):
-        return int(float(rare) > float(common))
-    return int(not (common in CASE_WORDS or rare in CONTROL_WORDS))
+        return int(float(second) > float(first))
+    return int(not (first in CASE_WORDS or second in CONTROL_WORDS))

@@ -1,14 +1,53 @@
-"""Variables that are hard to tell apart, and so are discovered together."""
+"""Variables that are discovered together: the user's groups, clusters, and copies of one column."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from ..checks import Floats, Indices, Mask
+from ..checks import Floats, Indices
+from ..linalg import squares
+from .encoding import Variables
 
-MOST_CLUSTERED = 10_000
+MOST_CLUSTERED = 10_000  # their distances take 400 MB
 CORRELATION = 0.5
+_BLOCK = 500  # columns whose correlations are held at once
+
+
+def resolve(groups: Any, variables: Variables, Z: Floats, source: Indices) -> tuple[Indices, list[Any]]:
+    """Each variable's group as a number from 0, and as the label that the user will see.
+
+    `source` gives each encoded column's place among the standardised columns Z, or −1.
+    """
+    labels: list[Any] = [None] * len(variables.names)
+    if isinstance(groups, str) and groups == "auto":
+        numbers = _clusters_of_variables(variables, Z, source)
+    elif groups is None:
+        numbers = np.arange(len(labels))
+    else:
+        labels = given(groups, variables.names)
+        numbers = in_order(labels)
+    for same in copies(variables.owner, source):
+        numbers[np.isin(numbers, numbers[same])] = numbers[same[0]]
+    numbers = in_order(numbers.tolist())
+
+    if any(label is not None for label in labels):
+        leaders = np.unique(numbers, return_index=True)[1]
+        shown = [variables.names[j] if labels[j] is None else labels[j] for j in leaders]
+        if len(set(shown)) == len(shown):
+            return numbers, [shown[number] for number in numbers]
+    return numbers, (numbers + 1).tolist()
+
+
+def _clusters_of_variables(variables: Variables, Z: Floats, source: Indices) -> Indices:
+    """Clusters of the variables that have one column. The others stay on their own."""
+    places, first = np.unique(source, return_index=True)
+    owner = variables.owner[first[places >= 0]]
+    single = np.bincount(variables.owner)[owner] == 1
+    count = len(variables.names)
+    numbers = count + np.arange(count)
+    numbers[owner[single]] = cluster(Z if single.all() else Z[:, single])
+    return numbers
 
 
 def cluster(Z: Floats) -> Indices:
@@ -28,56 +67,79 @@ def cluster(Z: Floats) -> Indices:
         raise ValueError(f"groups='auto' can cluster {MOST_CLUSTERED:,} columns, not {features:,}.")
     if features < 2:
         return np.arange(features)
-    distances, end = np.empty(features * (features - 1) // 2), 0
-    for start in range(0, features, 500):  # in blocks, so that the square matrix is never held
-        for i, row in enumerate(np.abs(Z[:, start : start + 500].T @ Z[:, start:]) / rows):
-            distances[end : (end := end + len(row) - i - 1)] = np.maximum(1 - row[i + 1 :], 0)
+    distances = np.empty(features * (features - 1) // 2)
+    filled = 0
+    for start in range(0, features, _BLOCK):
+        correlations = np.abs(Z[:, start : start + _BLOCK].T @ Z[:, start:]) / rows
+        for i, row in enumerate(correlations):
+            later = row[i + 1 :]
+            distances[filled : filled + len(later)] = np.maximum(1 - later, 0)
+            filled += len(later)
     return in_order(fcluster(linkage(distances, "average"), 1 - CORRELATION, "distance"))
-
-
-def best_pair(Z: Floats, j: int, allowed: Mask) -> tuple[float, list[int]]:
-    """The two allowed columns that together best explain column j, among its nearest, and their R².
-
-    Examples
-    --------
-    >>> a, b, c = np.array([[1.0, 1, -1, -1], [1, -1, 1, -1], [1, -1, -1, 1]])
-    >>> share, pair = best_pair(np.column_stack([(a + b) / 2**0.5, a, c, b]), 0, np.arange(4) > 0)
-    >>> round(share, 6), sorted(pair)
-    (1.0, [1, 3])
-    """
-    likeness = Z[:, j] @ Z / len(Z)
-    near = np.argsort(np.where(allowed, -np.abs(likeness), 1))[: min(12, allowed.sum())]
-    if len(near) < 2 or abs(likeness[near[0]]) < 0.3:
-        return 0.0, []
-    r, between = likeness[near], Z[:, near].T @ Z[:, near] / len(Z)
-    shares = np.triu(r**2 + (r[:, None] - between * r) ** 2 / np.maximum(1 - between**2, 1e-9), 1)
-    return min(float(shares.max()), 1), near[list(divmod(shares.argmax(), len(near)))].tolist()
 
 
 def given(groups: Any, names: list[Any]) -> list[Any]:
     """A label for each variable, from a list of them or a mapping from labels to names. None stands alone."""
     if isinstance(groups, Mapping):
-        labels: dict[Any, Any] = {}
-        known = set(names)
-        for label, members in groups.items():
-            for member in members if np.ndim(members) or isinstance(members, set) else [members]:
-                if member not in known:
-                    raise ValueError(f"Group {label!r} has {member!r}, which is no column of X.")
-                if labels.setdefault(member, label) != label:
-                    raise ValueError(f"Column {member!r} is in two groups, {labels[member]!r} and {label!r}.")
-        return [labels.get(name) for name in names]
+        return _from_mapping(groups, names)
     if hasattr(groups, "loc") and set(groups.index) == set(names):  # a Series goes by name, not position
         groups = groups.loc[names]
-    listed = np.asarray(groups, dtype=object)
-    if listed.shape != (len(names),) or any(np.ndim(label) for label in listed):
+    labels = np.asarray(groups, dtype=object)
+    if labels.shape != (len(names),) or any(np.ndim(label) for label in labels):
         raise ValueError(
             f"groups must be 'auto', a label for each of X's {len(names):,} columns, "
             "or a dict from labels to lists of columns."
         )
-    return [None if str(label) in ("nan", "<NA>") else label for label in listed]
+    return [None if str(label) in ("nan", "<NA>") else label for label in labels]
+
+
+def _from_mapping(groups: Mapping[Any, Any], names: list[Any]) -> list[Any]:
+    labels: dict[Any, Any] = {}
+    known = set(names)
+    for label, members in groups.items():
+        several = np.ndim(members) > 0 or isinstance(members, set)
+        for member in members if several else [members]:
+            if member not in known:
+                raise ValueError(f"Group {label!r} has {member!r}, which is no column of X.")
+            if labels.setdefault(member, label) != label:
+                raise ValueError(f"Column {member!r} is in two groups, {labels[member]!r} and {label!r}.")
+    return [labels.get(name) for name in names]
 
 
 def in_order(labels: Any) -> Indices:
     """Labels renumbered from 0 in their order of appearance. Each None gets a number of its own."""
-    numbers: dict[Any, int] = {}
-    return np.array([numbers.setdefault(object() if one is None else one, len(numbers)) for one in labels])
+    seen: dict[Any, int] = {}
+    keys = [object() if label is None else label for label in labels]
+    return np.array([seen.setdefault(key, len(seen)) for key in keys])
+
+
+def originals(Z: Floats) -> Indices:
+    """For each standardised column, the first that it repeats up to sign: itself, if it is no copy.
+
+    Examples
+    --------
+    >>> originals(np.array([[1.0, 1, -1], [-1, 0, 1], [0, -1, 0]]))
+    array([0, 1, 0])
+    """
+    rows, features = Z.shape
+    keys = np.abs(np.cos(np.arange(rows) ** 2.0) @ Z)  # equal for copies, and hardly ever otherwise
+    order = np.argsort(keys)
+    run_starts = np.flatnonzero(np.diff(keys[order], prepend=-np.inf) > 1e-6 * np.sqrt(rows))
+    run_ends = np.append(run_starts[1:], features)
+    several = run_ends - run_starts > 1
+    original = np.arange(features)
+    for start, end in zip(run_starts[several], run_ends[several], strict=True):
+        run = order[start:end]
+        while len(run) > 1:
+            first = run.min()
+            same = np.abs(Z[:, first] @ Z[:, run]) > (1 - 1e-12) * squares(Z[:, run])
+            original[run[same]] = first
+            run = run[~same]
+    return original
+
+
+def copies(owner: Indices, source: Indices) -> list[Indices]:
+    """Each set of two or more variables that share a column."""
+    shared = np.flatnonzero(np.bincount(source[source >= 0]) > 1)
+    sharers = {tuple(np.unique(owner[source == column]).tolist()) for column in shared}
+    return [np.array(variables) for variables in sorted(sharers) if len(variables) > 1]

@@ -1,150 +1,188 @@
-"""What a selection method is given for a user's tables, and the way back to the user's variables."""
+"""From a user's tables to numeric, complete and distinct columns, with the way back to their names."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats, Indices
-from ..selection.evidence import Data
+from ..checks import Floats, Indices, Mask
+from ..linalg import products
+from ..words import listed, plural
 from . import groups as grouping
-from .classes import case_among
-from .encoding import PER_SD, encode, fill, originals
+from . import inputs
+from .columns import Columns
+from .data import Data
+from .encoding import PER_SD, Variables, encode
+from .far_out import FarOut, far_out_cells
+from .filling import fill
+from .subjects import number_subjects, subject_means
 
 
-class Design:
-    """Numeric, complete and distinct columns, each with its variable and its group.
+def prepare(
+    X: Any,
+    y: ArrayLike,
+    covariates: Any = None,
+    groups: Any = None,
+    subjects: Any = None,
+    every_category: bool = False,
+) -> tuple[Data, Columns]:
+    """What a method is given, and how to read its answer. The arguments are those of `select`."""
+    inputs.check_row_order(X, y=y, covariates=covariates, subjects=subjects)
+    X = inputs.native("X", X)
+    X, subjects = _take_subjects(X, inputs.native("subjects", subjects))
+    variables = encode("X", X)
+    labels, case = inputs.outcome(y, len(variables.values))
+    fixed, is_covariate = _covariates(inputs.native("covariates", covariates), variables)
+    notes = [f"The cases are the class {case!r}."] if isinstance(case, str) else []
 
-    Attributes
-    ----------
-    data
-        The columns to analyse: no constant one, and no copy of another.
-    source
-        For each encoded column, its place in `data.X`, or that of its original, or −1 if it is set aside.
-    group
-        The group of each column of `data.X`, numbered from 0.
-    labels
-        The group of each variable, as the user will see it.
-    """
+    variables, far_out = _draw_in(variables, notes)
+    fixed, _ = _draw_in(fixed, notes)
+    if subjects is not None:
+        numbers = number_subjects(subjects, labels)
+        notes.append(f"The {len(labels):,} rows were averaged within {plural(numbers.max() + 1, 'subject')}.")
+        variables = replace(variables, values=subject_means(variables.values, numbers))
+        fixed = replace(fixed, values=subject_means(fixed.values, numbers))
+        labels = subject_means(labels[:, None], numbers)[:, 0]
+    filled = _count_filled(variables, notes)
+    _count_filled(fixed, notes)
+    values, fixed_values = _fill_together(variables.values, fixed.values)
 
-    def __init__(self, X: Any, y: ArrayLike, covariates: Any, groups: Any, every_category: bool) -> None:
-        self.variables = encode("X", X, every_category)
-        values, self.names, owner, _ = self.variables
-        self.notes: list[str] = []
-        fixed, adjusting = self._covariates(covariates)
-        if np.isnan(values).any() or np.isnan(fixed).any():
-            values, fixed = np.hsplit(
-                fill(np.hstack([values, fixed]) if fixed.size else values), [len(owner)]
-            )
-        if adjusting.all():
-            raise ValueError("Every column of X is a covariate, so there is nothing to select.")
-        if adjusting.any():
-            values, fixed = values * ~adjusting[owner], np.hstack([fixed, values[:, adjusting[owner]]])
-        data = Data.checked(values, y, fixed)
-        data = data._replace(y=self._cases(np.asarray(y).ravel(), data.y))
+    adjusting = is_covariate[variables.owner]
+    named_values = values[:, adjusting & ~variables.reference]
+    fixed_values = np.hstack([fixed_values[:, ~fixed.reference], named_values])
+    left_out = adjusting if every_category else adjusting | variables.reference
+    if left_out.any():
+        values = values * ~left_out
+    data, source, signs = _without_copies(Data.checked(values, labels, fixed_values))
 
-        varying, first = np.flatnonzero(np.isfinite(data.scales)), originals(data.X)
-        distinct = first == np.arange(len(first))
-        self.source = np.full(len(owner), -1)
-        self.source[varying] = (np.cumsum(distinct) - 1)[first]
-        self.units = np.where(np.array(self.variables.contrasts) == PER_SD, 1, data.scales)
-        if not distinct.all():
-            self.units[varying] *= np.sign(np.einsum("ij,ij->j", data.X, data.X[:, first]))
-            scales = data.scales.copy()
-            scales[varying[~distinct]] = np.inf
-            data = data._replace(X=data.X[:, distinct], scales=scales)
-        self.data, self.owner = data, owner[varying[distinct]]
-
-        self.filled = self.variables.missing % len(values)  # an empty column is set aside, not filled
-        self._note(
-            f"{self.filled.sum():,} missing values were filled from the other columns, in", self.filled > 0
+    analysed = np.isfinite(data.scales)
+    set_aside = np.bincount(variables.owner, source >= 0) == 0
+    _note(notes, "Set aside as constant or empty", variables.names, set_aside & ~is_covariate)
+    numbers, group_labels = grouping.resolve(groups, variables, data.X, source)
+    for copies in grouping.copies(variables.owner, source):
+        notes.append(
+            f"Copies of one another, and so one discovery: {listed(variables.names[j] for j in copies)}."
         )
-        self._note("Set aside as constant or empty", (np.bincount(owner, self.source >= 0) == 0) & ~adjusting)
-        self._group(groups, owner[varying[first]], owner[varying])
+    group = np.unique(numbers[variables.owner[analysed]], return_inverse=True)[1]
+    gaps = np.isnan(variables.values[:, analysed]) if filled.any() else None
 
-    def _cases(self, labels: Any, last: Floats) -> Floats:
-        """The cases, given the rows whose label sorts last. Among words, that need not be them."""
-        sides = (1, 0) if last.mean() > 0.5 else (0, 1)
-        names = [labels[np.argmax(last == side)] for side in sides]
-        if not all(isinstance(name, str) for name in names):
-            return last
-        case = case_among(names)
-        self.notes.append(f"The cases are the class {str(names[case])!r}.")
-        return (last == sides[case]).astype(float)
+    is_indicator = np.array(variables.contrasts) != PER_SD
+    units = signs.astype(float)
+    units[is_indicator] *= values[:, is_indicator].std(axis=0)
+    columns = Columns(
+        names=variables.names,
+        labels=group_labels,
+        filled=filled,
+        owner=variables.owner,
+        contrasts=variables.contrasts,
+        reference=variables.reference,
+        source=source,
+        units=units,
+        far_out=far_out,
+        notes=notes,
+    )
+    return replace(data, group=group, gaps=gaps), columns
 
-    def _covariates(self, covariates: Any) -> tuple[Floats, Any]:
-        """The covariates that were given as a table, and a mask of the variables that were named as such."""
-        rows, named = len(self.variables.values), np.zeros(len(self.names), bool)
-        covariates = [covariates] if isinstance(covariates, str) else covariates
-        if covariates is None or 0 in getattr(covariates, "shape", ()):
-            return np.empty((rows, 0)), named
-        if np.ndim(covariates) == 1 and len(covariates) != rows:
-            if unknown := [name for name in covariates if name not in self.names]:
-                raise ValueError(
-                    f"covariates must have X's {rows} rows, or name its columns: {unknown[0]!r} is not one."
-                )
-            return np.empty((rows, 0)), np.array([name in list(covariates) for name in self.names])
-        if np.ndim(covariates) == 1:
-            import pandas as pd
 
-            covariates = pd.DataFrame(covariates)
-        found = encode("covariates", covariates, every_category=False)
-        if len(found.values) != rows:
-            raise ValueError(f"covariates must have X's {rows} rows, not {len(found.values)}.")
-        if filled := (found.missing % rows).sum():
-            self.notes.append(
-                f"{filled:,} missing values of the covariates were filled from the other columns."
-            )
-        return found.values, named
+def _take_subjects(X: Any, subjects: Any) -> tuple[Any, Any]:
+    """If `subjects` names a column of X: X with that column blank, so that positions stay, and the column."""
+    if not isinstance(subjects, str):
+        return X, subjects
+    if subjects not in getattr(X, "columns", ()):
+        raise ValueError(f"subjects must name a column of X, or label its rows: {subjects!r} is no column.")
+    return X.assign(**{subjects: 0.0}), X[subjects]
 
-    def _group(self, groups: Any, original: Indices, copy: Indices) -> None:
-        """Label the variables. Each `copy` joins the group of its `original`."""
-        count = len(self.names)
-        labels: list[Any] = [None] * count
-        if isinstance(groups, str) and groups == "auto":
-            plain = np.bincount(self.variables.owner)[self.owner] == 1  # categories stay on their own
-            numbers = count + np.arange(count)
-            numbers[self.owner[plain]] = grouping.cluster(
-                self.data.X if plain.all() else self.data.X[:, plain]
-            )
-        elif groups is not None:
-            labels = grouping.given(groups, self.names)
-            numbers = grouping.in_order(labels)
-        else:
-            numbers = np.arange(count)
-        for first in np.unique(original[original != copy]):
-            same = np.isin(np.arange(count), copy[original == first])
-            numbers[np.isin(numbers, numbers[same])] = numbers[first]
-            self._note("Copies of one another, and so one discovery", same)
-        numbers = grouping.in_order(numbers.tolist())
-        self.group = np.unique(numbers[self.owner], return_inverse=True)[1]
-        leaders = np.unique(numbers, return_index=True)[1][numbers]
-        named = any(label is not None for label in labels)
-        self.labels = [self.names[j] if labels[j] is None else labels[j] for j in leaders] if named else []
-        if len(set(self.labels)) != numbers.max() + 1:  # no labels of the user's, or ambiguous ones
-            self.labels = (numbers + 1).tolist()
 
-    def _note(self, opening: str, mask: Any) -> None:
-        if names := [repr(self.names[j]) for j in np.flatnonzero(mask)]:
-            more = f" and {len(names) - 10:,} more" if len(names) > 10 else ""
-            self.notes.append(f"{opening}: {', '.join(names[:10])}{more}.")
+def _covariates(covariates: Any, variables: Variables) -> tuple[Variables, Mask]:
+    """The covariates that were given as a table, and a mask of the variables that were named as such."""
+    rows = len(variables.values)
+    no_table = Variables.numeric(np.empty((rows, 0)), [])
+    none_named = np.zeros(len(variables.names), bool)
+    if isinstance(covariates, str):
+        covariates = [covariates]
+    if covariates is None or 0 in getattr(covariates, "shape", ()):
+        return no_table, none_named
+    if np.ndim(covariates) == 1 and len(covariates) != rows:
+        return no_table, _named(list(covariates), variables)
+    if np.ndim(covariates) == 1:
+        import pandas as pd
 
-    def note_curves(self, curved: tuple[int, ...]) -> None:
-        """Say which of `data.columns` were given a curve."""
-        own = [j for j in curved if j < len(self.owner)]
-        opening = "Given a curve, since a line does not fit, so their odds ratios are only a trend"
-        self._note(opening, np.isin(np.arange(len(self.names)), self.owner[own]))
-        if len(own) < len(curved):
-            self.notes.append("A covariate was given a curve, since a line does not fit its effect.")
+        covariates = pd.DataFrame(covariates)
+    table = encode("covariates", covariates)
+    if len(table.values) != rows:
+        raise ValueError(f"covariates must have X's {rows} rows, not {len(table.values)}.")
+    return table, none_named
 
-    def strongest(self, strength: Floats) -> Indices:
-        """Each variable's encoded column with the greatest `strength`, which is given over `data.X`."""
-        owner = self.variables.owner
-        order = np.lexsort((-np.append(strength, -np.inf)[self.source], owner))
-        return order[np.searchsorted(owner, np.arange(len(self.names)))]
 
-    def spread(self, values: Floats, otherwise: float) -> Floats:
-        """From the columns of `data.X` to the variables, for values that are equal within a group."""
-        return np.append(values, otherwise)[self.source[self.strongest(np.zeros(len(values)))]]
+def _named(names: list[Any], variables: Variables) -> Mask:
+    unknown = [name for name in names if name not in variables.names]
+    if unknown:
+        raise ValueError(
+            f"covariates must have X's {len(variables.values)} rows, or name its columns: "
+            f"{unknown[0]!r} is not one."
+        )
+    named = np.array([name in names for name in variables.names])
+    if named.all():
+        raise ValueError("Every column of X is a covariate, so there is nothing to select.")
+    return named
+
+
+def _draw_in(variables: Variables, notes: list[str]) -> tuple[Variables, list[FarOut]]:
+    """The variables with their far-out cells drawn in, and those cells by variable."""
+    cells = far_out_cells(variables.values)
+    if not cells:
+        return variables, []
+    values = variables.values.copy()
+    for cell in cells:
+        values[cell.row, cell.column] = cell.used
+    cells = [cell._replace(column=int(variables.owner[cell.column])) for cell in cells]
+    places = [f"{cell.value:g} in row {cell.row + 1} of {variables.names[cell.column]!r}" for cell in cells]
+    more = f", and {len(places) - 10:,} more" if len(places) > 10 else ""
+    notes.append(
+        f"Far beyond the rest of their columns, and drawn in to its edge: {', '.join(places[:10])}{more}."
+    )
+    return replace(variables, values=values), cells
+
+
+def _count_filled(variables: Variables, notes: list[str]) -> Indices:
+    """How many values of each variable will be filled. An empty variable is set aside instead."""
+    filled = variables.missing
+    filled[filled == len(variables.values)] = 0
+    opening = f"{filled.sum():,} missing values were filled from the other columns, in"
+    _note(notes, opening, variables.names, filled > 0)
+    return filled
+
+
+def _fill_together(values: Floats, fixed: Floats) -> tuple[Floats, Floats]:
+    if not fixed.size:
+        return fill(values), fixed
+    if not (np.isnan(values).any() or np.isnan(fixed).any()):
+        return values, fixed
+    both = fill(np.hstack([values, fixed]))
+    return both[:, : values.shape[1]], both[:, values.shape[1] :]
+
+
+def _without_copies(data: Data) -> tuple[Data, Indices, Floats]:
+    """The data without copies and, for each column given, its original's place and its sign against it."""
+    varying = np.flatnonzero(np.isfinite(data.scales))
+    original = grouping.originals(data.X)
+    distinct = original == np.arange(len(original))
+    place = np.cumsum(distinct) - 1
+    source = np.full(len(data.scales), -1)
+    source[varying] = place[original]
+    signs = np.ones(len(data.scales))
+    if distinct.all():
+        return data, source, signs
+    copies = ~distinct
+    signs[varying[copies]] = np.sign(products(data.X[:, copies], data.X[:, original[copies]]))
+    scales = data.scales.copy()
+    scales[varying[copies]] = np.inf
+    return replace(data, X=data.X[:, distinct], scales=scales), source, signs
+
+
+def _note(notes: list[str], opening: str, names: list[Any], mask: Mask) -> None:
+    if mask.any():
+        notes.append(f"{opening}: {listed(names[j] for j in np.flatnonzero(mask))}.")

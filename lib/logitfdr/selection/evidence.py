@@ -1,65 +1,57 @@
-"""What every selection method is given, and what it returns.
-
-A method is a function `method(data, fdr, rng, **options) -> Evidence`.
-"""
+"""What every selection method returns. A method is a function `method(data, fdr, rng, *, options)`."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import ArrayLike
 from tqdm import tqdm
 
-from ..checks import Floats
-from ..preparing import inputs
+from ..checks import Floats, Indices
 from .thresholds import bh_levels, least_selected, threshold, threshold_levels
 
 
-class Data(NamedTuple):
-    """Standardised columns and covariates, none of them constant, and labels 0 and 1.
+class Alternatives(NamedTuple):
+    """Columns of several groups, the likeliest first, and the least level that finds "one of these"."""
 
-    `scales` has the standard deviation of every column that the user gave, and ∞ for those left out.
-    """
-
-    X: Floats
-    y: Floats
-    covariates: Floats
-    scales: Floats
-
-    @classmethod
-    def checked(cls, X: ArrayLike, y: ArrayLike, covariates: ArrayLike | None = None) -> Data:
-        """Data from arrays as users give them."""
-        X, y = inputs.data(X, y)
-        X, _, scales = inputs.standardise(X)
-        fixed, _, spreads = inputs.standardise(inputs.covariates(covariates, len(y)))
-        if np.isinf(scales).all():
-            raise ValueError("Every column of X is constant, so there is nothing to select.")
-        return cls(X[:, np.isfinite(scales)], y, fixed[:, np.isfinite(spreads)], scales)
-
-    @property
-    def columns(self) -> Floats:
-        """X, then the covariates."""
-        return np.hstack([self.X, self.covariates]) if self.covariates.size else self.X
-
-    @property
-    def weights(self) -> Floats:
-        """The lasso's weights for `columns`: covariates are not penalised."""
-        return np.repeat([1.0, 0.0], [self.X.shape[1], self.covariates.shape[1]])
+    columns: Indices
+    level: float
 
 
-class Evidence(NamedTuple):
-    """A statistic for each column, which is selected where `statistic >= threshold`.
+@dataclass(frozen=True)
+class Evidence:
+    """A statistic for each column of `Data.X`, which is selected where `statistic >= threshold`.
 
-    `levels` has the least FDR level that selects each column (1 for none), if the method defines one.
-    `detail` says in words what was computed.
+    Attributes
+    ----------
+    levels
+        The least FDR level that selects each column (1 for none), or None if the method defines none.
+    detail
+        What was computed, in words.
+    sets
+        Discoveries that name no column alone. They share no column, with each other or with those selected.
+    probability
+        Each column's posterior probability of being a signal, or None if the method has no posterior.
+    converged
+        False if the method ran out of time before its answer was settled.
+    adjusted
+        What else the model was given: each is a description, and the columns of `Data.X` that it concerns.
     """
 
     statistic: Floats
     threshold: float
     levels: Floats | None
     detail: str
+    sets: Sequence[Alternatives] = ()
+    probability: Floats | None = None
+    converged: bool = True
+    adjusted: Sequence[tuple[str, Sequence[int]]] = ()
+
+    def by_column(self, group: Indices) -> Evidence:
+        """Evidence on groups, repeated for their columns."""
+        levels = None if self.levels is None else self.levels[group]
+        return replace(self, statistic=self.statistic[group], levels=levels)
 
 
 def from_signs(statistic: Floats, fdr: float, offset: float, detail: str) -> Evidence:

@@ -1,9 +1,8 @@
-"""A selection, with its ranked table and an account of what it may have missed."""
+"""A selection: its discoveries, its evidence, and its ranked table."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -11,60 +10,84 @@ import numpy as np
 from scipy.special import ndtri
 
 from ..checks import Floats, Indices, Mask
-from ..preparing.encoding import PER_SD
+from ..methods import Method
+from ..preparing.columns import Columns
+from ..preparing.data import Data
+from ..preparing.far_out import FarOut
 from ..results import Result, axes
+from ..words import listed
+from . import wording
+from .evidence import Evidence
+from .thresholds import bh_levels
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
+    from .association import Association
+    from .odds_ratios import Effects
 
-class Effects(NamedTuple):
-    """Each variable's adjusted log odds ratio, its standard error, and what it compares.
 
-    `missed` is the posterior's expected number of signals among the variables that it did not select.
-    `stand_ins` names each selected variable that two others could replace, followed by those two.
+class Discovery(NamedTuple):
+    """The claim that at least one of these columns is a signal. With one column, it names that column.
+
+    Attributes
+    ----------
+    columns, names
+        Positions in X from 0, the likeliest first, and their names.
+    level
+        The least level at which the claim is made, or NaN if the method defines none.
     """
 
-    coef: Floats
-    se: Floats
-    per: list[str]
-    missed: float
-    stand_ins: list[list[Any]]
+    columns: list[int]
+    names: list[Any]
+    level: float
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Selection(Result):
-    """The variables selected, with the evidence. Arrays have an entry for each column of X.
+    """The discoveries, with the evidence. Arrays have an entry for each column of X.
 
-    A discovery is conditional: the variable tells something about the outcome that the other columns do not.
+    A discovery is conditional: it tells something about the outcome that the other columns do not.
 
     Attributes
     ----------
+    discoveries
+        A list of `Discovery`, the surest first. The FDR is over these. No column is in two.
+    selected
+        A mask, `statistic >= threshold`: the columns that are a discovery on their own, or belong to a
+        discovered group of `groups`. The members of a set are not selected.
     method, detail, assumes
         The method that ran, what it computed, and what its FDR rests on.
-    selected
-        A mask: `statistic >= threshold`. A column that was set aside has statistic 0.
     levels
         The least level at which each column is selected (1 for none), or NaN if the method defines none.
+    probability
+        Each column's posterior probability of being a signal, or NaN if the method has no posterior.
+    converged
+        Whether independent Markov chains agree. If not, only what all of them support is claimed.
     names
         A DataFrame's column names, or positions from 0.
     groups
         A label for each column. Columns with the same label are selected together, as one discovery.
     rows, cases
-        The number of rows, and of cases among them.
+        The number of rows, or of subjects, and of cases among them.
     filled
         The number of missing values that were filled.
+    far_out
+        The cells that were drawn in, each with its `row`, `column`, `value` and the value `used`.
     notes
-        Sentences on what was filled, set aside, merged or given a curve.
+        Sentences on what was filled, drawn in, set aside, merged or given a curve.
     """
 
     method: str
     fdr: float
+    discoveries: list[Discovery]
     selected: Mask
     statistic: Floats
     threshold: float
     levels: Floats
+    probability: Floats
+    converged: bool
     detail: str
     assumes: str
     names: list[Any]
@@ -72,13 +95,75 @@ class Selection(Result):
     rows: int
     cases: int
     filled: Indices
+    far_out: list[FarOut]
     notes: list[str]
-    estimate: Effects | Callable[[], Effects]
+    record: Method = field(repr=False)
+    data: Data = field(repr=False)
+    columns: Columns = field(repr=False)
+
+    @classmethod
+    def build(cls, method: Method, fdr: float, evidence: Evidence, data: Data, columns: Columns) -> Selection:
+        """A method's evidence, in terms of the user's variables."""
+        undefined = np.full(len(evidence.statistic), np.nan)
+        column_levels = undefined if evidence.levels is None else evidence.levels
+        levels = columns.by_variable(column_levels, if_set_aside=1)
+        statistic = columns.by_variable(evidence.statistic, if_set_aside=0)
+        selected = columns.by_variable(evidence.statistic >= evidence.threshold, if_set_aside=False)
+        probability = np.full(len(selected), np.nan)
+        if evidence.probability is not None:
+            probability = columns.by_variable(evidence.probability, if_set_aside=0)
+
+        members: dict[Any, list[int]] = {}
+        for j in np.lexsort((-probability, -statistic)).tolist():
+            if selected[j]:
+                members.setdefault(columns.labels[j], []).append(j)
+        claims = [(variables, levels[variables[0]]) for variables in members.values()]
+        claims += [(columns.variables_of(each.columns), each.level) for each in evidence.sets]
+        discoveries = [
+            Discovery(variables, [columns.names[j] for j in variables], float(level))
+            for variables, level in claims
+        ]
+        discoveries.sort(key=lambda discovery: np.nan_to_num(discovery.level))
+
+        notes = list(columns.notes)
+        for description, concerned in evidence.adjusted:
+            names = listed(columns.names[j] for j in columns.variables_of(concerned))
+            notes.append(f"{description}: {names}." if names else f"{description}.")
+        return cls(
+            method=method.name,
+            fdr=fdr,
+            discoveries=discoveries,
+            selected=selected,
+            statistic=statistic,
+            threshold=evidence.threshold,
+            levels=levels,
+            probability=probability,
+            converged=evidence.converged,
+            detail=evidence.detail,
+            assumes=f"The rows are independent, and {method.assumes}.",
+            names=columns.names,
+            groups=columns.labels,
+            rows=len(data.y),
+            cases=int(data.y.sum()),
+            filled=columns.filled,
+            far_out=columns.far_out,
+            notes=notes,
+            record=method,
+            data=data,
+            columns=columns,
+        )
 
     def __repr__(self) -> str:
-        found = [self.names[j] for j in np.flatnonzero(self.selected)]
-        listed = ", ".join(map(repr, found[:10])) + ", …" * (len(found) > 10)
-        return f"<Selection by {self.method} at level {self.fdr:g}: {self.count}{': ' * bool(found)}{listed}>"
+        claims = [wording.claim(self, discovery) for discovery in self.discoveries[:10]]
+        if len(self.discoveries) > 10:
+            claims.append("…")
+        listing = f": {'; '.join(claims)}" if claims else ""
+        return f"<Selection by {self.method} at level {self.fdr:g}: {self.count}{listing}>"
+
+    @property
+    def sets(self) -> list[Discovery]:
+        """The discoveries that say only "at least one of these". Their members are not `selected`."""
+        return [discovery for discovery in self.discoveries if not self.selected[discovery.columns[0]]]
 
     @property
     def grouped(self) -> bool:
@@ -88,106 +173,111 @@ class Selection(Result):
     @property
     def count(self) -> str:
         """How many discoveries there are, of how many possible, in words. A group is one."""
-        found = {label for label, selected in zip(self.groups, self.selected, strict=True) if selected}
-        things = "groups of variables" if self.grouped else "variables"
-        return f"{len(found):,} of {len(set(self.groups)):,} {things}"
-
-    @cached_property
-    def effects(self) -> Effects:
-        """The estimates behind the odds ratios. Any that need a fit of their own get it on first use."""
-        return self.estimate() if callable(self.estimate) else self.estimate
-
-    def to_frame(self) -> pd.DataFrame:
-        """A row for each column, the strongest first.
-
-        `odds_ratio` is per standard deviation, or between the categories in `per`, and `low` and `high` are
-        its 95% interval. It is adjusted for the covariates, and for the other columns as far as they seem to
-        be signals. It is not shrunk, so for a variable that was only just selected it tends to be too large.
-        """
-        import pandas as pd
-
-        coef, se, per, *_ = self.effects
-        with np.errstate(over="ignore"):
-            odds_ratio, low, high = np.exp(coef + np.outer([0, -1, 1], ndtri(0.975) * se))
-        columns = {"selected": self.selected, "level": self.levels, "odds_ratio": odds_ratio}
-        columns |= {"low": low, "high": high, "per": per, "statistic": self.statistic}
-        frame = pd.DataFrame(columns, index=pd.Index(self.names, name="name", tupleize_cols=False))
-        if self.grouped:
-            frame["group"] = self.groups
-        return frame.iloc[self._ranking()]
-
-    def _ranking(self) -> Indices:
-        z = np.nan_to_num(np.abs(self.effects.coef / self.effects.se), nan=-1)
-        first = {label: j for j, label in enumerate(self.groups)}
-        group = np.array([first[label] for label in self.groups])
-        strongest = np.full(len(z), -1.0)
-        np.maximum.at(strongest, group, z)
-        return np.lexsort((-z, group, -strongest[group], -self.statistic, z < 0))
+        return wording.count(self)
 
     @property
     def advice(self) -> str:
-        """Why the selection is empty and what would change that, or what it may have missed or mistaken."""
-        missed, sentences = self.effects.missed, []
-        if not self.selected.any():
-            sentences = self._why_empty()
-        elif self.grouped:
-            sentences = ["A group is one discovery. It says that some column of it matters, and not which."]
-        if self.method == "posterior" and missed >= 1:
-            sentences.append(
-                f"The model expects {missed:.0f} signal{'s' * (missed >= 1.5)} among the columns not "
-                f"selected, too weak or too like other columns to name."
-            )
-            if not self.grouped:
-                sentences.append(
-                    "If columns are strongly correlated, selecting groups of them may find more."
-                )
-        if self.method == "posterior" and (found := self.effects.stand_ins):
-            listed = "; ".join("{!r} for {!r} and {!r}".format(*names) for names in found[:5])
-            more = f"; and {len(found) - 5} more" if len(found) > 5 else ""
-            sentences.append(
-                f"The data cannot rule out that a selected column stands in for two others: {listed}{more}. "
-                "It was preferred as the simpler account."
-            )
-        return " ".join(sentences)
+        """How to read the discoveries or, if there are none, why and what would change that."""
+        return wording.advice(self)
 
-    def _why_empty(self) -> list[str]:
-        best = self._ranking()[0]
-        name, level, (coef, se, per, *_) = self.names[best], self.levels[best], self.effects
-        sentences = [f"Nothing is selected at level {self.fdr:g}."]
-        if thresholded := self.method.startswith(("knockoff", "ds", "mds", "gm")):
-            least = np.ceil((2 if self.method == "knockoff-derandomized" else 1) / self.fdr)
-            sentences.append(
-                f"The threshold of {self.method} needs about {least:.0f} discoveries to make any: the method "
-                f"'auto' can find fewer."
-            )
-        if level <= 0.5:
-            sentences.append(f"Level {np.ceil(100 * level) / 100:g} would select {name!r}, the nearest.")
-        elif not np.isnan(level):
-            sentences.append(f"Nor would any level up to 0.5 select one. The nearest is {name!r}.")
-        if (fewest := min(self.cases, self.rows - self.cases)) < 10:
-            sentences.append(f"The smaller class has only {fewest} row{'s' * (fewest > 1)}.")
-        # A lone signal is found four times in five at about this z-score, and z grows like √n.
-        needed = ndtri(0.8) - ndtri(self.fdr / 4 / len(set(self.groups)))
-        rows = self.rows * (needed * se[best] / max(abs(coef[best]), 1e-9)) ** 2
-        if self.rows < rows < 100 * self.rows:
-            unit = "per standard deviation" if per[best] == PER_SD else f"for {per[best]}"
-            sentences.append(
-                f"If the odds ratio of {name!r} is truly {np.exp(coef[best]):.3g} {unit}, about "
-                f"{float(f'{rows:.2g}'):,.0f} rows instead of {self.rows:,} would probably find it"
-                f"{' by that method' * thresholded}. "
-                "Expect to need more, as the largest of many estimates is usually too large."
-            )
-        return sentences
+    @cached_property
+    def effects(self) -> Effects:
+        """The estimates behind the odds ratios, computed on first use."""
+        from .odds_ratios import effects
+
+        return effects(self.data, self.columns)
+
+    @cached_property
+    def _association(self) -> Association:
+        from .association import associate
+
+        return associate(self.data)
+
+    @cached_property
+    def association_levels(self) -> Floats:
+        """The least level at which each column is `associated`, or 1 for none."""
+        from .association import variable_p_values
+
+        analysed = self.columns.source >= 0
+        p_values = self._association.p_values[self.columns.source[analysed]]
+        p_values = variable_p_values(p_values, self.columns.owner[analysed], len(self.names))
+        tested = ~np.isnan(p_values)
+        levels = np.ones(len(self.names))
+        levels[tested] = bh_levels(p_values[tested])
+        return levels
+
+    @property
+    def associated(self) -> Mask:
+        """The columns that differ between the classes given the covariates alone, at the same FDR.
+
+        These are not discoveries: a column may differ only because it tracks a signal.
+        """
+        return self.association_levels <= self.fdr
+
+    @property
+    def signal_p_value(self) -> float:
+        """The p-value of the hypothesis that no column bears on the outcome, given the covariates."""
+        return self._association.overall
+
+    def to_frame(self) -> pd.DataFrame:
+        """A row for each column: the discoveries first, and then the others from the strongest down.
+
+        `discovery` numbers the discoveries from 1. Rows that share a number and are not `selected` are a
+        set, of which at least one is a signal. `level` is the least level that selects the column itself.
+
+        `odds_ratio` is per standard deviation, or between the categories in `per`, and `low` and `high` are
+        its 95% interval.
+        """
+        import pandas as pd
+
+        effects = self.effects
+        margin = ndtri(0.975) * effects.se
+        discovery = np.full(len(self.names), np.nan)
+        for number, each in enumerate(self.discoveries, start=1):
+            discovery[each.columns] = number
+        with np.errstate(over="ignore"):
+            columns = {
+                "selected": self.selected,
+                "level": self.levels,
+                "odds_ratio": np.exp(effects.coef),
+                "low": np.exp(effects.coef - margin),
+                "high": np.exp(effects.coef + margin),
+                "per": effects.per,
+                "statistic": self.statistic,
+                "discovery": pd.array(discovery, dtype="Int64"),
+                "probability": self.probability,
+                "associated": self.associated,
+            }
+        frame = pd.DataFrame(columns, index=pd.Index(self.names, name="name", tupleize_cols=False))
+        if self.grouped:
+            frame["group"] = self.groups
+        return frame.iloc[self.ranking()]
+
+    def ranking(self) -> list[int]:
+        """The columns' positions: the discoveries, then the others by statistic, then those set aside."""
+        discovered = [j for discovery in self.discoveries for j in discovery.columns]
+        first_of_group: dict[Any, int] = {}
+        group = np.array([first_of_group.setdefault(label, j) for j, label in enumerate(self.groups)])
+        set_aside = self.columns.analysed < 0
+        order = np.lexsort((group, -np.nan_to_num(self.probability), -self.statistic, set_aside))
+        return list(dict.fromkeys(discovered + order.tolist()))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each column's statistic, and the threshold."""
+        """Draw each column's statistic and the threshold. The members of each set are joined by a line."""
         ax = axes(ax)
-        for mask, label, marker in ((self.selected, "selected", "o"), (~self.selected, "not selected", "x")):
-            ax.scatter(np.flatnonzero(mask), self.statistic[mask], s=14, marker=marker, label=label)
+        others = ~self.selected
+        positions = np.arange(len(others))
+        ax.scatter(positions[self.selected], self.statistic[self.selected], s=18, label="selected")
+        for number, discovery in enumerate(self.sets):
+            members = np.sort(discovery.columns)
+            others[members] = False
+            label = None if number else "a set: at least one of these"
+            ax.plot(members, self.statistic[members], "s-", color="C2", fillstyle="none", lw=0.7, label=label)
+        ax.scatter(
+            positions[others], self.statistic[others], s=14, marker="x", c="C1", label="not discovered"
+        )
         if np.isfinite(self.threshold):
             ax.axhline(self.threshold, color="grey", linestyle=":")
-        ax.set(
-            xlabel="column", ylabel="probability of a signal" if self.method == "posterior" else "statistic"
-        )
-        ax.legend()
+        ax.set(xlabel="column", ylabel=self.record.statistic)
+        ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2, frameon=False)
         return ax

@@ -135,7 +135,7 @@ def read_table(
 
 def read_predictors(path: str | os.PathLike[str], exclude: Names = ()) -> tuple[pd.DataFrame, list[str]]:
     """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside."""
-    from ..preparing.encoding import fill
+    from ..preparing.filling import fill
 
     data, remarks = _read_sheet(Path(path).expanduser())
     excluded = _find_all(data, exclude, "exclude")

@@ -8,8 +8,9 @@ from numpy.typing import ArrayLike
 from ... import checks
 from ...checks import Floats, NoSolutionError
 from ...preparing import inputs
+from ...preparing.data import Data
 from ...seeds import Seed, generator
-from ..evidence import Data, Evidence, from_signs, rounds
+from ..evidence import Evidence, from_signs, rounds
 from ..thresholds import bh_levels, least_selected, threshold
 from .gaussian import GaussianKnockoffs, estimate_covariance
 from .statistics import lcd, lsm, mle_difference
@@ -26,7 +27,6 @@ class Filter:
         statistic: str,
         covariance: ArrayLike | None,
         construction: str,
-        groups: ArrayLike | None,
     ) -> None:
         self.data, self.statistic = data, checks.choice("statistic", statistic, STATISTICS)
         source = "an estimated" if covariance is None else "the given"
@@ -42,14 +42,14 @@ class Filter:
                     f"covariance must have a row and a column for each of X's {len(kept)} columns."
                 )
             covariance = (covariance / np.outer(data.scales, data.scales))[np.ix_(kept, kept)]
-        self.sampler = GaussianKnockoffs(covariance, construction, groups)
-        self.group = np.unique(np.arange(len(covariance)) if groups is None else groups, return_inverse=True)[
-            1
-        ]
+        self.sampler = GaussianKnockoffs(covariance, construction, data.group if data.grouped else None)
+        self.group = data.group
 
     def draw(self, rng: Seed) -> Floats:
         """The statistics of a new draw."""
-        X, y, covariates, _ = self.data
+        X = self.data.X
+        y = self.data.y
+        covariates = self.data.covariates
         knockoffs = inputs.standardise(self.sampler.draw(X, covariates, rng=rng))[0]  # as X was
         try:
             W = STATISTICS[self.statistic](X, knockoffs, y, covariates=covariates)
@@ -64,11 +64,6 @@ class Filter:
         order = np.argsort(-np.abs(W))  # a group enters with its first member
         return W[order][np.unique(self.group[order], return_index=True)[1]]
 
-    def by_column(self, evidence: Evidence) -> Evidence:
-        """Evidence on groups, repeated for their members."""
-        levels = None if evidence.levels is None else evidence.levels[self.group]
-        return evidence._replace(statistic=evidence.statistic[self.group], levels=levels)
-
 
 def knockoff(
     data: Data,
@@ -78,12 +73,11 @@ def knockoff(
     statistic: str = "lcd",
     covariance: ArrayLike | None = None,
     construction: str = "mvr",
-    groups: ArrayLike | None = None,
     offset: float = 1,
 ) -> Evidence:
-    """Gaussian model-X knockoffs, conditional on the covariates. `groups` labels the columns of `data.X`."""
-    source = Filter(data, statistic, covariance, construction, groups)
-    return source.by_column(from_signs(source.draw(rng), fdr, offset, source.detail))
+    """Gaussian model-X knockoffs, conditional on the covariates."""
+    source = Filter(data, statistic, covariance, construction)
+    return from_signs(source.draw(rng), fdr, offset, source.detail).by_column(data.group)
 
 
 def knockoff_lsm(
@@ -93,12 +87,11 @@ def knockoff_lsm(
     *,
     covariance: ArrayLike | None = None,
     construction: str = "mvr",
-    groups: ArrayLike | None = None,
     offset: float = 1,
 ) -> Evidence:
     """`knockoff` with the lasso signed max."""
-    source = Filter(data, "lsm", covariance, construction, groups)
-    return source.by_column(from_signs(source.draw(rng), fdr, offset, source.detail))
+    source = Filter(data, "lsm", covariance, construction)
+    return from_signs(source.draw(rng), fdr, offset, source.detail).by_column(data.group)
 
 
 def knockoff_derandomized(
@@ -110,14 +103,13 @@ def knockoff_derandomized(
     statistic: str = "lcd",
     covariance: ArrayLike | None = None,
     construction: str = "mvr",
-    groups: ArrayLike | None = None,
 ) -> Evidence:
     """Ren and Barber's derandomised knockoffs: e-values at half the level, averaged over draws, then e-BH."""
     draws = checks.count("draws", draws, 1, 10_000)
-    source, random = Filter(data, statistic, covariance, construction, groups), generator(rng, "draws")
+    source, random = Filter(data, statistic, covariance, construction), generator(rng, "draws")
     mean = np.mean([e_values(source.draw(random), fdr / 2) for _ in rounds(draws, "draw")], axis=0)
     cut = least_selected(mean, bh_levels(1 / np.maximum(mean, 1e-100)), fdr)
-    return source.by_column(Evidence(mean, cut, None, f"e-values from {draws} draws of {source.detail}"))
+    return Evidence(mean, cut, None, f"e-values from {draws} draws of {source.detail}").by_column(data.group)
 
 
 def e_values(statistic: Floats, level: float) -> Floats:

@@ -8,8 +8,9 @@ from ...checks import Floats, NoSolutionError
 from ...fitting.mle import MLE, maximise
 from ...linalg import cholesky, inverse, invert_factor, products, squares
 from ...preparing import inputs
+from ...preparing.data import Data
 from ...seeds import Seed, generator
-from ..evidence import Data, Evidence, from_signs, rounds
+from ..evidence import Evidence, from_signs, rounds
 from ..p_values.likelihood import WITHOUT_MLE, full_mle
 from .statistics import mirror_statistic
 

@@ -11,8 +11,9 @@ from ...fitting import debiasing
 from ...fitting.mle import mle
 from ...fitting.solver import Problem, Solver
 from ...fitting.tuning import TunedLasso, stratified_folds, tune_lasso
+from ...preparing.data import Data
 from ...seeds import Seed, generator
-from ..evidence import Data, Evidence, from_p_values, from_signs, rounds
+from ..evidence import Evidence, from_p_values, from_signs, rounds
 from ..thresholds import inclusion_threshold
 from .statistics import MIRRORS, mirror_statistic
 
@@ -25,9 +26,6 @@ class Halves:
     """
 
     def __init__(self, data: Data, rng: Seed, fast: bool = False) -> None:
-        if min(data.y.sum(), (1 - data.y).sum()) < 4:
-            raise ValueError("Splitting the data needs at least four rows of each class.")
-        debiasing.check_size(data.X.shape[1])
         self.data, self.columns, self.fast = data, data.columns, fast
         self.random, self.routes = generator(rng, "splits"), set[str]()
 
@@ -70,7 +68,9 @@ class Halves:
         return np.ascontiguousarray(debiasing.influence(self.data.X, self.data.covariates, risk), np.float32)
 
     def _debiased(self, rows: Mask) -> Floats:
-        X, y, covariates, _ = self.data
+        X = self.data.X
+        y = self.data.y
+        covariates = self.data.covariates
         solver = Solver(self._problem.restricted(rows))
         solver.advance(self._tuned.lam / np.sqrt(2), tolerance=1e-3)  # the original method's penalty
         risk = expit(solver.log_odds)
@@ -109,8 +109,6 @@ def mds_fast(
 
 def sbh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     """Scale-free BH (3.1): the halves' sum, over a scale pooled from their differences."""
-    if data.X.shape[1] < 20:
-        raise ValueError("sbh pools a scale over the columns and needs at least 20: use the method 'bhq'.")
     halves = Halves(data, rng)
     pair = halves.from_mle(halves.split())
     if pair is None:  # the debiased lasso's estimates share no scale, and BH on them loses control of the FDR

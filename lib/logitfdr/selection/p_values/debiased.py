@@ -1,20 +1,18 @@
 """Benjamini and Hochberg's rule on the p-values of a debiased lasso."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy.linalg import eigh
 from scipy.special import chdtrc, expit, ndtr
 
 from ...checks import Floats
 from ...fitting import debiasing
 from ...fitting.tuning import tune_lasso
+from ...preparing.data import Data
 from ...seeds import Seed
-from ..evidence import Data, Evidence, from_p_values
+from ..evidence import Evidence, from_p_values
 
 
-def debiased(
-    data: Data, fdr: float, rng: Seed, *, groups: ArrayLike | None = None, by: bool = False
-) -> Evidence:
+def debiased(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     """One Newton step from the tuned lasso, and a test of each column or group given all the others.
 
     With at least twice as many rows as columns the step inverts the whole Hessian. Otherwise it takes the
@@ -22,7 +20,6 @@ def debiased(
     The statistic is −log₁₀ p.
     """
     (rows, features), columns = data.X.shape, data.columns
-    debiasing.check_size(features)
     fit = tune_lasso(columns, data.y, weights=data.weights)
     risk = expit(fit.intercept + columns @ fit.coef)
     curvature, tall = risk * (1 - risk), rows >= 2 * columns.shape[1]
@@ -35,9 +32,8 @@ def debiased(
     spread = np.sqrt(curvature @ directions**2) / rows
     z = estimate.coef / (np.maximum(estimate.se, spread) if tall else estimate.se)
 
-    _, first, group, sizes = np.unique(
-        np.arange(features) if groups is None else groups, True, True, return_counts=True
-    )
+    group = data.group
+    _, first, sizes = np.unique(group, return_index=True, return_counts=True)
     p_values = 2 * ndtr(-np.abs(z[first]))
     for number in np.flatnonzero(sizes > 1):
         members = group == number
@@ -45,8 +41,7 @@ def debiased(
         p_values[number] = _joint_p_value(z[members], noise.T @ noise)
     detail = f"the p-values of a debiased lasso, with the {'exact' if tall else 'nodewise'} inverse Hessian"
     found = from_p_values(-np.log10(np.maximum(p_values, 1e-300)), p_values, fdr, by, detail)
-    assert found.levels is not None
-    return found._replace(statistic=found.statistic[group], levels=found.levels[group])
+    return found.by_column(group)
 
 
 def _exact_influence(columns: Floats, curvature: Floats) -> Floats:

@@ -8,9 +8,10 @@ from ...checks import NoSolutionError
 from ...fitting.mle import MLE, mle
 from ...linalg import invert_factor, squares
 from ...model import Model
+from ...preparing.data import Data
 from ...seeds import Seed
 from ...theory.solution import Solution, solve
-from ..evidence import Data, Evidence, from_p_values
+from ..evidence import Evidence, from_p_values
 
 WITHOUT_MLE = "The methods 'auto', 'knockoff', 'ds' and 'debiased' do not need it."
 

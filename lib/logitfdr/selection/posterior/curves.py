@@ -8,7 +8,7 @@ from scipy.linalg import orth
 from scipy.special import chdtrc, ndtri
 
 from ...checks import Floats, Mask
-from ..evidence import Data
+from ...preparing.data import Data
 from ..thresholds import bh_levels
 
 FALSE_ALARM = 0.05  # the chance of finding a curve where every effect is linear

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from dataclasses import replace
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ... import checks
 from ...checks import Floats, Indices, NoSolutionError
 from ...linalg import squares
+from ...preparing.data import Data
 from ...seeds import Seed, generator
-from ..evidence import Data, rounds
+from ..evidence import Evidence, rounds
 from ..thresholds import least_selected
 from . import chain, prior
 from .curves import find_curves
@@ -24,19 +24,7 @@ MOST_WORK = 2e10  # multiplications, roughly, after which no stage is added
 SETTLED = 0.04  # the share of the list that chance may still change
 
 
-class Posterior(NamedTuple):
-    """The fields of `Evidence`, each column's coefficient and standard error, and those given a curve."""
-
-    statistic: Floats
-    threshold: float
-    levels: Floats
-    detail: str
-    coef: Floats
-    se: Floats
-    curved: tuple[int, ...] = ()
-
-
-def posterior(data: Data, fdr: float, rng: Seed, *, groups: ArrayLike | None = None) -> Posterior:
+def posterior(data: Data, fdr: float, rng: Seed) -> Evidence:
     """Select by posterior probabilities under a sparse prior, whose sparsity and effect sizes are learnt.
 
     The statistic is the probability that a column is a signal with the sign found, or that its group holds
@@ -44,18 +32,19 @@ def posterior(data: Data, fdr: float, rng: Seed, *, groups: ArrayLike | None = N
     If an effect then proves not to be linear, it runs again with that effect's curve among the covariates.
     """
     checks.number("fdr, for the method 'posterior',", fdr, 0.001, 1, "[)")
-    group = np.unique(np.arange(data.X.shape[1]) if groups is None else groups, return_inverse=True)[1]
+    group = data.group
     random = generator(0 if rng is None else rng, "posterior")
     sampler = Sampler(data, group, random)
     found = _settle(sampler, fdr)
     _, risk, weight = sampler.rows
     if curves := find_curves(data, sampler.likely, risk, weight):
-        data = data._replace(covariates=np.hstack([data.covariates, *curves.values()]))
-        found = _settle(Sampler(data, group, random), fdr)._replace(curved=tuple(curves))
+        data = replace(data, covariates=np.hstack([data.covariates, *curves.values()]))
+        found = _settle(Sampler(data, group, random), fdr)
+        found = replace(found, adjusted=[("Given a curve, since a line does not fit", list(curves))])
     return found
 
 
-def _settle(sampler: Sampler, fdr: float) -> Posterior:
+def _settle(sampler: Sampler, fdr: float) -> Evidence:
     """Run the chain in stages, until its list no longer depends on chance."""
     group, random = sampler.group[sampler.prior.fixed :], sampler.random
     for length in WARM_UP:
@@ -76,10 +65,9 @@ def _settle(sampler: Sampler, fdr: float) -> Posterior:
 
     errors = _errors(kept.mean(axis=0), sweeps)
     statistic, levels = 1 - errors[group], prior.error_levels(errors)[group]
-    coef, second = estimates
     detail = f"posterior probabilities in a sparse logistic model, from {sweeps:,} sweeps of a Markov chain"
     cut = least_selected(statistic, levels, fdr)
-    return Posterior(statistic, cut, levels, detail, coef, np.sqrt(second - coef**2))
+    return Evidence(statistic, cut, levels, detail, probability=statistic)
 
 
 def _errors(shares: Floats, sweeps: int) -> Floats:

@@ -1,0 +1,60 @@
+"""The way back from the columns that a method saw to the user's variables."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ..checks import Floats, Indices, Mask
+from .far_out import FarOut
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Ties three numberings: the user's variables, their encoded columns, and the columns of `Data.X`.
+
+    Attributes
+    ----------
+    names, labels, filled
+        For each variable: its name, its group as the user will see it, and its number of filled values.
+    owner, contrasts, reference
+        For each encoded column, as in `Variables`.
+    source
+        For each encoded column, its place in `Data.X`, or that of its original, or −1 if it is set aside.
+    units
+        For each encoded column, the coefficient in `Data.X` that means a log odds ratio of 1 for it.
+    far_out
+        The cells that were drawn in, by the user's own rows and variables.
+    notes
+        Sentences on what was filled, drawn in, set aside or merged.
+    """
+
+    names: list[Any]
+    labels: list[Any]
+    filled: Indices
+    owner: Indices
+    contrasts: list[str]
+    reference: Mask
+    source: Indices
+    units: Floats
+    far_out: list[FarOut]
+    notes: list[str]
+
+    @property
+    def analysed(self) -> Indices:
+        """For each variable, one of its columns in `Data.X`, or −1 if it has none."""
+        columns = np.full(len(self.names), -1)
+        np.maximum.at(columns, self.owner, self.source)
+        return columns
+
+    def by_variable(self, values: Any, if_set_aside: float) -> Any:
+        """From the columns of `Data.X` to the variables, for values that a variable's columns share."""
+        analysed = self.analysed
+        return np.where(analysed >= 0, values[analysed], if_set_aside)
+
+    def variables_of(self, columns: Any) -> list[int]:
+        """The variables behind some columns of `Data.X`, copies included, in the columns' order."""
+        owners = [owner for column in columns for owner in self.owner[self.source == column].tolist()]
+        return list(dict.fromkeys(owners))

@@ -4,7 +4,7 @@ import numpy as np
 from _harness import in_r, measure, planted, row
 
 import logitfdr as lf
-from logitfdr.fitting.mle import log_loss
+from logitfdr.logistic import log_loss
 
 CALL = 'cv.glmnet(X, y, family = "binomial", standardize = FALSE, nfolds = 10)'
 

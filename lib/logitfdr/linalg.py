@@ -8,7 +8,8 @@ from .checks import Floats
 
 def cholesky(symmetric: Floats) -> Floats:
     """The lower factor L of L·Lᵀ. Raises LinAlgError unless the matrix is positive definite."""
-    factor, failed = get_lapack_funcs("potrf", (symmetric,))(symmetric.T, lower=True)
+    potrf = get_lapack_funcs("potrf", (symmetric,))
+    factor, failed = potrf(symmetric.T, lower=True)  # the transpose is in LAPACK's order already
     if failed:
         raise np.linalg.LinAlgError("The matrix is not positive definite.")
     return factor
@@ -21,7 +22,9 @@ def whiten(factor: Floats, columns: Floats) -> Floats:
 
 def invert_factor(factor: Floats) -> Floats:
     """L⁻¹. For many columns, a product with it is faster than `whiten`."""
-    return get_lapack_funcs("trtri", (factor,))(factor, lower=True)[0]
+    trtri = get_lapack_funcs("trtri", (factor,))
+    inverted, _ = trtri(factor, lower=True)
+    return inverted
 
 
 def inverse(factor: Floats) -> Floats:

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 import logitfdr as lf
-from logitfdr.fitting.mle import log_loss
 from logitfdr.fitting.tuning import GRID, stratified_folds
+from logitfdr.logistic import log_loss
 
 MODEL = lf.Model(2, 0.2, 6, prevalence=0.4)
 

@@ -24,11 +24,11 @@ class _Notice(event.Listener):
 
     def on_start(self, started: Any) -> None:
         ours = started.data["dispatcher"].py_func.__module__.startswith("logitfdr.")
-        if ours and not self.given and sys.__stderr__ and "ipykernel" not in sys.modules:
-            self.given = True
-            print(
-                "Compiling for this machine: it takes some seconds, the first time only.", file=sys.__stderr__
-            )
+        in_notebook = "ipykernel" in sys.modules
+        if self.given or not ours or in_notebook or sys.__stderr__ is None:
+            return
+        self.given = True
+        print("Compiling for this machine: it takes some seconds, the first time only.", file=sys.__stderr__)
 
     def on_end(self, ended: Any) -> None:
         pass

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
-from .. import checks
+from .. import checks, logistic
 from ..checks import Floats, NoSolutionError
 from ..linalg import squares
 from ..preparing import inputs
@@ -18,7 +17,7 @@ from .observables import estimate_gamma
 from .path import lasso_path
 from .tuning import tune_lasso
 
-MOST_FEATURES = 10_000
+MOST_FEATURES = 10_000  # their correlations take 400 MB, and the work space as much
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -57,18 +56,21 @@ def debiased_lasso(
     X, y = inputs.data(X, y)
     check_size(X.shape[1])
     fixed = inputs.covariates(covariates, len(y))
-    columns, weights = np.hstack([X, fixed]), np.repeat([1.0, 0.0], [X.shape[1], fixed.shape[1]])
+    columns = np.hstack([X, fixed])
+    weights = np.append(np.ones(X.shape[1]), np.zeros(fixed.shape[1]))
+    penalised_share = weights.mean()  # `lam` is divided by X's columns alone, and not the covariates too
     if lam is None:
-        lam = tune_lasso(columns, y, weights=weights).lam * weights.mean()
-    fit = lasso_path(columns, y, checks.number("lam", lam) / weights.mean(), weights=weights)
-    risk = expit(fit.intercept[0] + columns @ fit.coef[0])
+        lam = tune_lasso(columns, y, weights=weights).lam * penalised_share
+    fit = lasso_path(columns, y, checks.number("lam", lam) / penalised_share, weights=weights)
+    risk = logistic.risk(fit.intercept[0] + columns @ fit.coef[0])
     directions = influence(X, fixed, risk) / curvature_left(risk, fit.coef)
     return debias(fit.coef[0, : X.shape[1]], directions, y, risk)
 
 
 def curvature_left(risk: Floats, coef: Floats) -> float:
     """The share of the loss's curvature that a fit with an intercept leaves in its residuals."""
-    curvature, freedom = risk * (1 - risk), int(np.count_nonzero(coef)) + 1
+    curvature = risk * (1 - risk)
+    freedom = int(np.count_nonzero(coef)) + 1
     return float(freedom / estimate_gamma(curvature, freedom) / curvature.sum())
 
 
@@ -87,14 +89,18 @@ def influence(X: Floats, covariates: Floats, risk: Floats) -> Floats:
     The intercept and the covariates are projected out first. A column that they explain gets zeros.
     """
     rows, features = X.shape
-    root = np.sqrt(risk * (1 - risk) / rows)[:, None]
+    root_weights = np.sqrt(risk * (1 - risk) / rows)[:, None]
     fixed = np.column_stack([np.ones(rows), inputs.standardise(covariates)[0]])
-    rest = X - fixed @ ((np.linalg.pinv(root * fixed) * root.T) @ X)
-    scales = np.sqrt(squares(root * rest))
-    scales[scales <= 1e-10 * np.sqrt(squares(X) / rows)] = np.inf
+    weighted_least_squares = np.linalg.pinv(root_weights * fixed) * root_weights.T
+    rest = X - fixed @ (weighted_least_squares @ X)
+    scales = np.sqrt(squares(root_weights * rest))
+    only_rounding = scales <= 1e-10 * np.sqrt(squares(X) / rows)
+    scales[only_rounding] = np.inf
+
     columns = np.ascontiguousarray((rest / scales).T, np.float32)
-    weighted, out = columns * root.T.astype(np.float32), np.empty_like(columns)
-    level = np.sqrt(np.log(features + 1) / rows)
+    weighted = columns * root_weights.T.astype(np.float32)
+    level = np.sqrt(np.log(features + 1) / rows)  # the order of the largest correlation that is only noise
+    out = np.empty_like(columns)
     if not nodewise.residualise(weighted @ weighted.T, level, columns, out):
         raise NoSolutionError("The nodewise lasso did not converge: the columns are too nearly dependent.")
     return out.T / scales
@@ -106,8 +112,11 @@ def debias(coef: Floats, directions: Floats, y: Floats, risk: Floats) -> Debiase
     The variance is the sandwich's, but never less than the model's, rescaled to the same residuals. The
     sandwich alone is far too small for a rare column whose few carriers happen to share a label.
     """
-    residual, curvature = y - risk, risk * (1 - risk)
-    spreads = np.stack([residual**2, curvature * (residual @ residual) / curvature.sum()])
-    se = np.sqrt((spreads.astype(directions.dtype) @ directions**2).max(axis=0), dtype=float) / len(y)
-    step = residual.astype(directions.dtype) @ directions / len(y)
-    return DebiasedLasso(coef + step, np.where(se > 0, se, np.inf))
+    residuals = y - risk
+    curvature = risk * (1 - risk)
+    sandwich = residuals**2
+    model = curvature * (residuals @ residuals) / curvature.sum()
+    variances = np.stack([sandwich, model]).astype(directions.dtype) @ directions**2
+    se = np.sqrt(variances.max(axis=0), dtype=float) / len(y)
+    step = residuals.astype(directions.dtype) @ directions / len(y)
+    return DebiasedLasso(coef=coef + step, se=np.where(se > 0, se, np.inf))

@@ -5,9 +5,10 @@ from numpy.typing import ArrayLike
 
 from ..checks import Floats, Indices
 from ..linalg import squares, whiten
-from .solver import Problem, Solver
+from .problem import Problem
+from .solver import Solver
 
-GRID = np.logspace(0, -3, 151)
+GRID = np.logspace(0, -3, 151)  # shares of λ_max, which fall by 4.5% a step
 
 
 def entry_penalties(
@@ -34,21 +35,32 @@ def entry_penalties(
     problem = Problem(X, y, intercept, weights)
     solver = Solver(problem)
     entries = np.zeros(len(problem.weights))
-    waiting = (problem.weights > 0) & np.append(np.ones(problem.first, bool), problem.used)
-    pairs = np.stack([np.arange(len(entries))] * 2) if rivals is None else rivals + problem.first
+    waiting = (problem.weights > 0) & problem.fitted()
+    own_rivals = np.tile(np.arange(len(entries)), (2, 1))
+    pairs = own_rivals if rivals is None else rivals + problem.first
     solver.advance(problem.lam_max)
     for lam in (problem.lam_max * GRID[1:]).tolist():
-        last, gaps = solver.lam, solver.lam * solver.per_lam * problem.weights - np.abs(solver.score)
+        last_lam = solver.lam
+        gaps = last_lam * solver.penalty_per_lam * problem.weights - np.abs(solver.score)
         solver.advance(lam)
-        slots = np.flatnonzero((waiting & (solver.coef != 0))[solver.active[: solver.size]])
+        active = solver.factor.active[: solver.size]
+        slots = np.flatnonzero(waiting[active] & (solver.coef[active] != 0))
         if not slots.size:
             continue
-        new, tail = solver.active[slots], slice(slots[0], solver.size)
-        inverse_diagonal = squares(
-            whiten(solver.R[tail, tail].T, np.eye(tail.stop - tail.start)[:, slots - slots[0]])
-        )
-        before, after = np.maximum(gaps[new], 0), np.abs(solver.coef[new]) / (solver.scale * inverse_diagonal)
-        entries[new], waiting[new] = last + (lam - last) * before / (before + after), False
-        if not waiting[pairs].all(axis=0).any():
+        entered = active[slots]
+        before = np.maximum(gaps[entered], 0)
+        after = np.abs(solver.coef[entered]) / _inverse_hessian_diagonal(solver, slots)
+        entries[entered] = last_lam + (lam - last_lam) * before / (before + after)
+        waiting[entered] = False
+        both_waiting = waiting[pairs].all(axis=0)
+        if not both_waiting.any():
             break
     return entries[problem.first :]
+
+
+def _inverse_hessian_diagonal(solver: Solver, slots: Indices) -> Floats:
+    """Its entries for some active columns, which need only the factor's corner from the first of them on."""
+    first = slots[0]
+    corner = solver.factor.R[first : solver.size, first : solver.size]
+    unit_vectors = np.eye(len(corner))[:, slots - first]
+    return solver.scale * squares(whiten(corner.T, unit_vectors))

@@ -1,17 +1,61 @@
 """The compiled core of the lasso: an active-set quasi-Newton method.
 
 Row j of `Z` is a column of the design. `R` is an upper Cholesky factor of the Hessian of the `active`
-columns, taken at earlier log odds. It is updated as columns enter and leave, and L-BFGS makes up for its
-age. The kernels share one module because numba's cache does not notice changes in other files.
+columns, taken at earlier log odds. It is updated as columns enter and leave, and L-BFGS (Nocedal and
+Wright, Numerical Optimization, section 7.2) makes up for its age. A column's "slot" is its place among the
+active ones. The kernels share one module because numba's cache does not notice changes in other files.
 """
+
+from typing import NamedTuple
 
 import numpy as np
 
 from ..checks import Floats, Indices
 from .compiling import compiled
 
+# These constants affect the speed alone, since every fit is verified. They were set on the benchmarks.
 MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one
+NEAR_MISS = 0.98  # an inactive column is watched once its score is this share of its penalty
+BAR_GROWTH = 1.2  # of the bar that an entering column must clear, while too many clear it
+
+
+class Objective(NamedTuple):
+    """The sum of the rows' losses, plus penalty·Σ weights·|coef|."""
+
+    Z: Floats
+    signs: Floats  # 2y − 1, or 0 for a row that is held out
+    weights: Floats
+    penalty: float
+    slack: Floats  # the unit in which each column's violation of the KKT conditions is measured
+
+
+class Fit(NamedTuple):
+    """A point on the way to the minimum, which the kernels move in place."""
+
+    coef: Floats
+    orthant: Floats  # the sign of an active penalised column, and 0 for any other
+    score: Floats  # Zᵀ·residuals
+    log_odds: Floats
+
+
+class Factor(NamedTuple):
+    """RᵀR = Z·diag(curvature)·Zᵀ over the active columns, with its diagonal raised by the share `ridge`."""
+
+    R: Floats
+    active: Indices
+    curvature: Floats
+    ridge: float
+
+
+class History(NamedTuple):
+    """The pairs of L-BFGS, by slot: each step, and the change in the gradient that it caused."""
+
+    steps: Floats
+    changes: Floats
+
+
+# Vectors
 
 
 @compiled
@@ -29,23 +73,30 @@ def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
 
 
 @compiled
+def shift_left(row: Floats) -> None:
+    for i in range(len(row) - 1):
+        row[i] = row[i + 1]
+
+
+@compiled
 def correlate(Z: Floats, columns: Indices, vector: Floats, out: Floats) -> None:
     """out[j] = Z[j]·vector for the given columns, four at a time to share the loads of `vector`."""
     last = len(columns) - 1
     for k in range(0, len(columns), 4):
-        a, b, c, d = (
-            columns[k],
-            columns[min(k + 1, last)],
-            columns[min(k + 2, last)],
-            columns[min(k + 3, last)],
-        )
+        a = columns[k]
+        b = columns[min(k + 1, last)]
+        c = columns[min(k + 2, last)]
+        d = columns[min(k + 3, last)]
         sum_a = sum_b = sum_c = sum_d = Z.dtype.type(0)
         for i in range(len(vector)):
             sum_a += Z[a, i] * vector[i]
             sum_b += Z[b, i] * vector[i]
             sum_c += Z[c, i] * vector[i]
             sum_d += Z[d, i] * vector[i]
-        out[a], out[b], out[c], out[d] = sum_a, sum_b, sum_c, sum_d
+        out[a] = sum_a
+        out[b] = sum_b
+        out[c] = sum_c
+        out[d] = sum_d
 
 
 @compiled
@@ -53,44 +104,60 @@ def combine(Z: Floats, columns: Indices, coef: Floats, out: Floats) -> None:
     """out = Σ coef[j]·Z[j] over the given columns, four at a time to share the stores."""
     real = Z.dtype.type
     out[:] = 0
-    whole = len(columns) - len(columns) % 4
-    for k in range(0, whole, 4):
-        a, b, c, d = columns[k], columns[k + 1], columns[k + 2], columns[k + 3]
-        of_a, of_b, of_c, of_d = real(coef[a]), real(coef[b]), real(coef[c]), real(coef[d])
+    in_fours = len(columns) - len(columns) % 4
+    for k in range(0, in_fours, 4):
+        a = columns[k]
+        b = columns[k + 1]
+        c = columns[k + 2]
+        d = columns[k + 3]
+        coef_a = real(coef[a])
+        coef_b = real(coef[b])
+        coef_c = real(coef[c])
+        coef_d = real(coef[d])
         for i in range(len(out)):
-            out[i] += of_a * Z[a, i] + of_b * Z[b, i] + of_c * Z[c, i] + of_d * Z[d, i]
-    for j in columns[whole:]:
+            out[i] += coef_a * Z[a, i] + coef_b * Z[b, i] + coef_c * Z[c, i] + coef_d * Z[d, i]
+    for j in columns[in_fours:]:
         add_multiple(out, real(coef[j]), Z[j])
 
 
+# The loss
+
+
 @compiled
-def decay(x: float) -> float:
-    """exp(−x) for x ≥ 0, as a Taylor series to the power 256: unlike the C library's, it vectorises."""
-    x = min(x, 100.0) / -256
+def fast_exp_minus(x: float) -> float:
+    """exp(−x) for x ≥ 0, as a Taylor series to the power 2⁸: unlike the C library's, it vectorises."""
+    small = min(x, 100.0) / -256
     value = 1.0
-    for order in range(9, 0, -1):
-        value = 1 + value * x * (1 / order)
+    for order in range(9, 0, -1):  # Horner's rule
+        value = 1 + value * small * (1 / order)
     for _ in range(8):
         value *= value
     return value
 
 
 @compiled
-def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, residual: Floats) -> float:
+def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, residuals: Floats) -> float:
     """The loss at log_odds + length·shift, and its residuals. A row whose sign is 0 is held out."""
     loss = 0.0
     for start in range(0, len(signs), 512):  # one logarithm serves a product of 512 terms of at most 2
         block = slice(start, start + 512)
-        sign, base, move, out = signs[block], log_odds[block], shift[block], residual[block]
+        sign = signs[block]
+        origin = log_odds[block]
+        move = shift[block]
+        residual = residuals[block]
         product = 1.0
         for i in range(len(sign)):
-            margin = sign[i] * (base[i] + length * move[i])
-            tail = decay(abs(margin))
-            out[i] = sign[i] * (max(tail, 1e-20) if margin > 0 else 1.0) / (1 + tail)
+            margin = sign[i] * (origin[i] + length * move[i])
+            tail = fast_exp_minus(abs(margin))
+            numerator = max(tail, 1e-20) if margin > 0 else 1.0  # subnormal numbers would be slow
+            residual[i] = sign[i] * numerator / (1 + tail)
             product *= 1 + tail
             loss += max(-margin, 0.0)
         loss += np.log(product)
     return loss
+
+
+# The Cholesky factor
 
 
 @compiled
@@ -103,26 +170,44 @@ def solve_forward(R: Floats, x: Floats) -> None:
                 x[row] -= R[above, row] * x[above]
             x[row] /= R[row, row]
         if end < len(x):
-            rest, a, b, c, d = x[end:], R[k, end:], R[k + 1, end:], R[k + 2, end:], R[k + 3, end:]
-            of_a, of_b, of_c, of_d = x[k], x[k + 1], x[k + 2], x[k + 3]
+            rest = x[end:]
+            a = R[k, end:]
+            b = R[k + 1, end:]
+            c = R[k + 2, end:]
+            d = R[k + 3, end:]
+            x_a = x[k]
+            x_b = x[k + 1]
+            x_c = x[k + 2]
+            x_d = x[k + 3]
             for i in range(len(rest)):
-                rest[i] -= of_a * a[i] + of_b * b[i] + of_c * c[i] + of_d * d[i]
+                rest[i] -= x_a * a[i] + x_b * b[i] + x_c * c[i] + x_d * d[i]
 
 
 @compiled
 def solve_backward(R: Floats, x: Floats) -> None:
     """x ← R⁻¹x, by the same blocks."""
-    for k in range((len(x) - 1) // 4 * 4, -1, -4):
+    last_block = (len(x) - 1) // 4 * 4
+    for k in range(last_block, -1, -4):
         end = min(k + 4, len(x))
         if end < len(x):
-            rest, a, b, c, d = x[end:], R[k, end:], R[k + 1, end:], R[k + 2, end:], R[k + 3, end:]
-            at_a, at_b, at_c, at_d = x[k], x[k + 1], x[k + 2], x[k + 3]
+            rest = x[end:]
+            a = R[k, end:]
+            b = R[k + 1, end:]
+            c = R[k + 2, end:]
+            d = R[k + 3, end:]
+            x_a = x[k]
+            x_b = x[k + 1]
+            x_c = x[k + 2]
+            x_d = x[k + 3]
             for i in range(len(rest)):
-                at_a -= a[i] * rest[i]
-                at_b -= b[i] * rest[i]
-                at_c -= c[i] * rest[i]
-                at_d -= d[i] * rest[i]
-            x[k], x[k + 1], x[k + 2], x[k + 3] = at_a, at_b, at_c, at_d
+                x_a -= a[i] * rest[i]
+                x_b -= b[i] * rest[i]
+                x_c -= c[i] * rest[i]
+                x_d -= d[i] * rest[i]
+            x[k] = x_a
+            x[k + 1] = x_b
+            x[k + 2] = x_c
+            x[k + 3] = x_d
         for row in range(end - 1, k - 1, -1):
             for below in range(row + 1, end):
                 x[row] -= R[row, below] * x[below]
@@ -130,46 +215,118 @@ def solve_backward(R: Floats, x: Floats) -> None:
 
 
 @compiled
-def append(Z: Floats, curvature: Floats, ridge: float, R: Floats, active: Indices, scratch: Floats) -> None:
-    """Extend the factor to the last of the active columns."""
-    size, j = len(active) - 1, active[-1]
-    weighted, border = np.empty_like(curvature), np.empty(size, R.dtype)
+def append(Z: Floats, factor: Factor, slot: int, products: Floats) -> None:
+    """Extend the factor to the active column in `slot`, the last. `products` is work space."""
+    R = factor.R
+    active = factor.active[: slot + 1]
+    curvature = factor.curvature
+    j = active[slot]
+    weighted = np.empty_like(curvature)
     for i in range(len(weighted)):
         weighted[i] = curvature[i] * Z[j, i]
-    correlate(Z, active, weighted, scratch)
-    for k in range(size):
-        border[k] = scratch[active[k]]
+    correlate(Z, active, weighted, products)
+    border = np.empty(slot, R.dtype)
+    for k in range(slot):
+        border[k] = products[active[k]]
     solve_forward(R, border)
-    for k in range(size):
-        R[k, size] = border[k]
-    R[size, size] = np.sqrt(max(scratch[j] - dot(border, border), 0) + ridge * scratch[j] + 1e-20)
-
-
-@compiled
-def close_up(row: Floats) -> None:
-    for i in range(len(row) - 1):
-        row[i] = row[i + 1]
+    for k in range(slot):
+        R[k, slot] = border[k]
+    unexplained = max(products[j] - dot(border, border), 0)
+    R[slot, slot] = np.sqrt(unexplained + factor.ridge * products[j] + 1e-20)
 
 
 @compiled
 def remove(R: Floats, active: Indices, slot: int) -> None:
     """Take one column out of the factor, and restore its triangle by Givens rotations."""
     size = len(active)
-    spill = R[slot, :size].copy()
+    removed_row = R[slot, :size].copy()
     for k in range(slot):
-        close_up(R[k, slot:size])
+        shift_left(R[k, slot:size])
     for k in range(slot + 1, size):
         active[k - 1] = active[k]
-        old, new, rest = R[k, k:size], R[k - 1, k - 1 :], spill[k:]
+        old = R[k, k:size]
+        new = R[k - 1, k - 1 :]
+        rest = removed_row[k:]
         length = np.sqrt(old[0] * old[0] + rest[0] * rest[0])
-        cosine, sine = old[0] / length, rest[0] / length
+        cosine = old[0] / length
+        sine = rest[0] / length
         for i in range(len(old)):
-            new[i], rest[i] = cosine * old[i] + sine * rest[i], cosine * rest[i] - sine * old[i]
+            kept = cosine * old[i] + sine * rest[i]
+            rest[i] = cosine * rest[i] - sine * old[i]
+            new[i] = kept
+
+
+# Which columns are active
 
 
 @compiled
-def direction(R: Floats, x: Floats, scale: float, steps: Floats, changes: Floats, pairs: int) -> None:
-    """Multiply x by the inverse Hessian of L-BFGS, whose first guess is scale·(RᵀR)⁻¹."""
+def inactive_above(score: Floats, weights: Floats, orthant: Floats, least: float) -> Indices:
+    """The inactive columns whose score, over their weight, is at least `least`."""
+    found = np.empty(len(score), np.int64)
+    count = 0
+    for j in range(len(score)):
+        found[count] = j  # written always and kept sometimes, since a branch would be mispredicted
+        inactive = (orthant[j] == 0) & (weights[j] > 0)
+        count += inactive & (abs(score[j]) >= least * weights[j])
+    return found[:count]
+
+
+@compiled
+def worst_excess(objective: Objective, score: Floats, columns: Indices) -> float:
+    """By how many times its slack the worst of some inactive columns exceeds its penalty."""
+    worst = 0.0
+    for j in columns:
+        excess = abs(score[j]) - objective.penalty * objective.weights[j]
+        worst = max(worst, excess / objective.slack[j])
+    return worst
+
+
+@compiled
+def admission_bar(objective: Objective, fit: Fit, columns: Indices, bar: float, most: int) -> float:
+    """Raise `bar` until it admits about `most` inactive columns: of a crowd, most would leave again."""
+    while True:
+        count = 0
+        for j in columns:
+            excess = abs(fit.score[j]) - objective.penalty * objective.weights[j]
+            count += fit.orthant[j] == 0 and excess > BAR_GROWTH * bar * objective.slack[j]
+        if count < most:
+            return bar
+        bar *= BAR_GROWTH
+
+
+@compiled
+def release(orthant: Floats, before: Indices, after: Indices) -> None:
+    """Clear the signs of the columns that have left the active set, whose order has not changed."""
+    kept = 0
+    for j in before:
+        if kept < len(after) and after[kept] == j:
+            kept += 1
+        else:
+            orthant[j] = 0
+
+
+@compiled
+def extrapolate(fit: Fit, factor: Factor, size: int, previous: Floats, momentum: float) -> int:
+    """Carry the coefficients on along the path, drop those that reach 0, and return how many are left."""
+    for slot in range(size - 1, -1, -1):
+        j = factor.active[slot]
+        fit.coef[j] += momentum * (fit.coef[j] - previous[j])
+        if fit.orthant[j] != 0 and fit.coef[j] * fit.orthant[j] <= 0:
+            fit.coef[j] = 0
+            fit.orthant[j] = 0
+            remove(factor.R, factor.active[:size], slot)
+            size -= 1
+    return size
+
+
+# The quasi-Newton step
+
+
+@compiled
+def apply_inverse_hessian(R: Floats, scale: float, history: History, pairs: int, x: Floats) -> None:
+    """x ← H·x by the two loops of L-BFGS, whose first guess at H is scale·(RᵀR)⁻¹."""
+    steps = history.steps
+    changes = history.changes
     shares = np.empty(pairs, x.dtype)
     for m in range(pairs - 1, -1, -1):
         shares[m] = dot(x, steps[m])
@@ -183,194 +340,206 @@ def direction(R: Floats, x: Floats, scale: float, steps: Floats, changes: Floats
 
 
 @compiled
-def first_zero(active: Indices, coef: Floats, step: Floats, x: Floats, orthant: Floats) -> tuple[int, float]:
+def first_zero(fit: Fit, active: Indices, step: Floats, x: Floats) -> tuple[int, float]:
     """The slot whose coefficient first reaches 0 on the way from coef + step along x, or −1, and how far."""
-    slot, reach = -1, 1.0
+    slot = -1
+    reach = 1.0
     for k, j in enumerate(active):
-        room, speed = max((coef[j] + step[j]) * orthant[j], 0.0), -x[k] * orthant[j]
+        room = max((fit.coef[j] + step[j]) * fit.orthant[j], 0.0)
+        speed = -x[k] * fit.orthant[j]
         if speed > 0 and room < reach * speed:
-            slot, reach = k, room / speed
+            slot = k
+            reach = room / speed
     return slot, reach
 
 
 @compiled
-def extrapolate(
-    R: Floats, active: Indices, size: int, coef: Floats, previous: Floats, orthant: Floats, momentum: float
+def find_step(
+    fit: Fit,
+    factor: Factor,
+    size: int,
+    scale: float,
+    history: History,
+    pairs: int,
+    downhill: Floats,
+    step: Floats,
 ) -> int:
-    """Carry the coefficients on along the path, drop those that reach 0, and return how many are left."""
-    for slot in range(size - 1, -1, -1):
-        j = active[slot]
-        coef[j] += momentum * (coef[j] - previous[j])
-        if orthant[j] != 0 and coef[j] * orthant[j] <= 0:
-            coef[j] = orthant[j] = 0
-            remove(R, active[:size], slot)
-            size -= 1
-    return size
+    """Follow the quasi-Newton direction. Where a coefficient reaches 0, drop it and turn.
+
+    Fills `step`, and returns how many columns are still active.
+    """
+    active = factor.active
+    for j in active[:size]:
+        step[j] = 0
+    remaining = 1.0
+    while True:
+        x = np.empty(size, factor.R.dtype)
+        for k in range(size):
+            x[k] = remaining * downhill[active[k]]
+        apply_inverse_hessian(factor.R, scale, history, pairs, x)
+        slot, reach = first_zero(fit, active[:size], step, x)
+        for k in range(size):
+            step[active[k]] += reach * x[k]
+        if slot < 0:
+            return size
+        step[active[slot]] = -fit.coef[active[slot]]
+        remove(factor.R, active[:size], slot)
+        for m in range(pairs):
+            shift_left(history.steps[m, slot:size])
+            shift_left(history.changes[m, slot:size])
+        size -= 1
+        remaining *= 1 - reach
 
 
 @compiled
-def outside(score: Floats, weights: Floats, orthant: Floats, least: float) -> Indices:
-    """The inactive columns whose score, over their weight, is at least `least`."""
-    found, count = np.empty(len(score), np.int64), 0
-    for j in range(len(score)):
-        found[count] = j
-        count += (orthant[j] == 0) & (weights[j] > 0) & (abs(score[j]) >= least * weights[j])
-    return found[:count]
+def take_step(
+    objective: Objective, fit: Fit, moved: Indices, step: Floats, loss: float, residuals: Floats
+) -> tuple[float, float]:
+    """Shorten the step until the objective falls, and take it. Returns the share taken and the new loss."""
+    signs = objective.signs
+    shift = np.empty_like(residuals)
+    combine(objective.Z, moved, step, shift)
+    penalty_change = 0.0
+    for j in moved:
+        penalty_change += objective.penalty * objective.weights[j] * fit.orthant[j] * step[j]
+    rounding = 1e-12 * len(signs)
+    length = 1.0
+    trial = evaluate(signs, fit.log_odds, shift, length, residuals)
+    while trial + length * penalty_change > loss + rounding and length > 1e-12:
+        length /= 3
+        trial = evaluate(signs, fit.log_odds, shift, length, residuals)
+    add_multiple(fit.log_odds, length, shift)
+    for j in moved:
+        fit.coef[j] += length * step[j]
+    return length, trial
 
 
 @compiled
-def worst_excess(columns: Indices, score: Floats, weights: Floats, slack: Floats, penalty: float) -> float:
-    """By how many times its slack the worst of some inactive columns exceeds its penalty."""
+def update_downhill(objective: Objective, fit: Fit, active: Indices, downhill: Floats) -> float:
+    """Set minus the objective's gradient in the active columns, and return its largest size in slacks."""
     worst = 0.0
-    for j in columns:
-        worst = max(worst, (abs(score[j]) - penalty * weights[j]) / slack[j])
+    for j in active:
+        downhill[j] = fit.score[j] - objective.penalty * objective.weights[j] * fit.orthant[j]
+        worst = max(worst, abs(downhill[j]) / objective.slack[j])
     return worst
 
 
 @compiled
-def admission(
-    columns: Indices,
-    score: Floats,
-    weights: Floats,
-    slack: Floats,
-    orthant: Floats,
-    penalty: float,
-    bar: float,
-    most: int,
+def record_pair(
+    objective: Objective,
+    fit: Fit,
+    active: Indices,
+    step: Floats,
+    downhill: Floats,
+    history: History,
+    pair: int,
 ) -> float:
-    """Raise `bar` until it admits about `most` inactive columns: of a crowd, most would leave again."""
-    while True:
-        count = 0
-        for j in columns:
-            count += orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > 1.2 * bar * slack[j]
-        if count < most:
-            return bar
-        bar *= 1.2
+    """Write the last step into the history, given the `downhill` that it started from.
+
+    Returns the multiple of that step which would have been best, or 0 if it showed no curvature.
+    """
+    curvature = 0.0
+    slope = 0.0
+    for k, j in enumerate(active):
+        now = fit.score[j] - objective.penalty * objective.weights[j] * fit.orthant[j]
+        change = downhill[j] - now
+        history.steps[pair, k] = step[j]
+        history.changes[pair, k] = change
+        curvature += step[j] * change
+        slope += step[j] * downhill[j]
+    if not curvature > 1e-6 * slope > 0:
+        return 0.0
+    for k in range(len(active)):  # so that step·change = 1, which spares the two loops a division
+        history.steps[pair, k] /= np.sqrt(curvature)
+        history.changes[pair, k] /= np.sqrt(curvature)
+    return slope / curvature
 
 
 @compiled
 def descend(
-    Z: Floats,
-    signs: Floats,
-    weights: Floats,
-    slack: Floats,
-    penalty: float,
-    tolerance: float,
-    screen: float,
-    coef: Floats,
-    orthant: Floats,
-    score: Floats,
-    log_odds: Floats,
-    curvature: Floats,
-    ridge: float,
-    R: Floats,
-    active: Indices,
+    objective: Objective,
+    fit: Fit,
+    factor: Factor,
     size: int,
     scale: float,
     patience: int,
+    tolerance: float,
+    screen: float,
 ) -> tuple[bool, int, float, int]:
-    """Minimise loss + penalty·Σ weights·|coef|, until no column's KKT violation is above tolerance·slack.
+    """Minimise the objective, until no column's KKT violation is above tolerance·slack.
 
-    `orthant` holds the signs of the active penalised columns, and `score` is Zᵀ·residual. Columns whose
-    last score was below `screen` are checked only at the end. Returns whether it converged, and the new
-    size, scale and patience. If it did not, it wants a fresh factor, or room for a larger one.
+    `size` columns are active, `scale` corrects the factor's length of step, and `patience` counts the steps
+    left until a fresh factor would be cheaper. Columns whose last score was below `screen` are checked only
+    at the end. Returns whether it converged, and the new size, scale and patience. If it did not, it wants
+    a fresh factor, or room for a larger one.
     """
-    shift, residual = np.empty(len(signs), Z.dtype), np.empty(len(signs), Z.dtype)
-    steps, changes = np.empty((MEMORY, len(active)), R.dtype), np.empty((MEMORY, len(active)), R.dtype)
-    step, pull, scratch = np.empty(len(coef)), np.empty(len(coef)), np.empty(len(coef))
-    combine(Z, active[:size], coef, log_odds)
-    shift[:] = 0
-    loss = evaluate(signs, log_odds, shift, 0.0, residual)
-    candidates = outside(score, weights, orthant, screen)
-    pairs, taken = np.int64(0), 0
+    Z = objective.Z
+    weights = objective.weights
+    penalty = objective.penalty
+    active = factor.active
+    score = fit.score
+    orthant = fit.orthant
+
+    history = History(
+        steps=np.empty((MEMORY, len(active)), factor.R.dtype),
+        changes=np.empty((MEMORY, len(active)), factor.R.dtype),
+    )
+    pairs = np.int64(0)
+    step = np.empty(len(score))
+    downhill = np.empty(len(score))
+    work_space = np.empty(len(score))
+    residuals = np.zeros(len(objective.signs), Z.dtype)
+
+    combine(Z, active[:size], fit.coef, fit.log_odds)
+    loss = evaluate(objective.signs, fit.log_odds, np.zeros_like(residuals), 0.0, residuals)
+    watched = inactive_above(score, weights, orthant, screen)
+    steps_taken = 0
     while True:
-        # Measure how far the active columns, the likely ones and at last all others are from optimal.
-        correlate(Z, active[:size], residual, score)
-        correlate(Z, candidates, residual, score)
-        worst, bend, stretch = worst_excess(candidates, score, weights, slack, penalty), 0.0, 0.0
-        for k, j in enumerate(active[:size]):
-            now = score[j] - penalty * weights[j] * orthant[j]
-            worst = max(worst, abs(now) / slack[j])
-            if taken:
-                steps[pairs, k], changes[pairs, k] = step[j], pull[j] - now
-                bend, stretch = bend + step[j] * (pull[j] - now), stretch + step[j] * pull[j]
-            pull[j] = now
+        # Measure how far the active columns, the watched ones and at last all others are from optimal.
+        correlate(Z, active[:size], residuals, score)
+        correlate(Z, watched, residuals, score)
+        best_multiple = 0.0
+        if steps_taken:
+            best_multiple = record_pair(objective, fit, active[:size], step, downhill, history, pairs)
+        worst = update_downhill(objective, fit, active[:size], downhill)
+        worst = max(worst, worst_excess(objective, score, watched))
         if worst <= tolerance:
-            candidates = outside(score, weights, orthant, 0.0)
-            correlate(Z, candidates, residual, score)
-            worst = worst_excess(candidates, score, weights, slack, penalty)
+            inactive = inactive_above(score, weights, orthant, 0.0)
+            correlate(Z, inactive, residuals, score)
+            worst = worst_excess(objective, score, inactive)
             if worst <= tolerance:
                 return True, size, scale, patience
-            candidates = outside(score, weights, orthant, 0.98 * penalty)
-        taken += 1
-        patience -= taken > FREE_STEPS
+            watched = inactive_above(score, weights, orthant, NEAR_MISS * penalty)
+
+        steps_taken += 1
+        if steps_taken > FREE_STEPS:
+            patience -= 1
         if patience < 0:
             return False, size, scale, patience
-
-        if bend > 1e-6 * stretch > 0:
+        if best_multiple > 0:
             if pairs == 0:
-                scale *= min(max(stretch / bend, 0.5), 2.0)
-            for k in range(size):
-                steps[pairs, k] /= np.sqrt(bend)
-                changes[pairs, k] /= np.sqrt(bend)
+                scale *= min(max(best_multiple, 0.5), 2.0)
             pairs = (pairs + 1) % MEMORY
 
         # Let in the columns that break their bound by most.
-        bar = admission(
-            candidates, score, weights, slack, orthant, penalty, max(tolerance, worst / 8), 8 + size // 8
-        )
-        for j in candidates:
-            if orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > bar * slack[j]:
+        bar = admission_bar(objective, fit, watched, max(tolerance, worst / 8), 8 + size // 8)
+        for j in watched:
+            if orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > bar * objective.slack[j]:
                 if size == len(active):
                     return False, size, scale, patience
-                active[size], orthant[j] = j, 1.0 if score[j] > 0 else -1.0
-                pull[j] = score[j] - penalty * weights[j] * orthant[j]
-                steps[:pairs, size] = changes[:pairs, size] = 0
+                active[size] = j
+                orthant[j] = 1.0 if score[j] > 0 else -1.0
+                downhill[j] = score[j] - penalty * weights[j] * orthant[j]
+                history.steps[:pairs, size] = 0
+                history.changes[:pairs, size] = 0
+                append(Z, factor, size, work_space)
                 size += 1
-                append(Z, curvature, ridge, R, active[:size], scratch)
 
-        # Follow the quasi-Newton direction. Where a coefficient reaches 0, drop it and turn.
-        moved, remaining = active[:size].copy(), 1.0
-        for j in moved:
-            step[j] = 0
-        while True:
-            x = np.empty(size, R.dtype)
-            for k in range(size):
-                x[k] = remaining * pull[active[k]]
-            direction(R, x, scale, steps, changes, pairs)
-            slot, reach = first_zero(active[:size], coef, step, x, orthant)
-            for k in range(size):
-                step[active[k]] += reach * x[k]
-            if slot < 0:
-                break
-            step[active[slot]] = -coef[active[slot]]
-            remove(R, active[:size], slot)
-            size, remaining = size - 1, remaining * (1 - reach)
-            for m in range(pairs):
-                close_up(steps[m, slot : size + 1])
-                close_up(changes[m, slot : size + 1])
-
-        # Shorten the step until the objective falls.
-        combine(Z, moved, step, shift)
-        growth, length = 0.0, 1.0
-        for j in moved:
-            growth += penalty * weights[j] * orthant[j] * step[j]
-        trial = evaluate(signs, log_odds, shift, length, residual)
-        while trial + length * growth > loss + 1e-12 * len(signs) and length > 1e-12:
-            length /= 3
-            trial = evaluate(signs, log_odds, shift, length, residual)
-        loss = trial
-        for i in range(len(signs)):
-            log_odds[i] += length * shift[i]
-        for j in moved:
-            coef[j] += length * step[j]
+        moved = active[:size].copy()
+        size = find_step(fit, factor, size, scale, history, pairs, downhill, step)
+        length, loss = take_step(objective, fit, moved, step, loss, residuals)
         if length < 1:
             return False, size, scale, patience
         if size < len(moved):
-            kept = 0
-            for j in moved:
-                if kept < size and active[kept] == j:
-                    kept += 1
-                else:
-                    orthant[j] = 0
-            candidates = outside(score, weights, orthant, min(screen, 0.98 * penalty))
+            release(orthant, moved, active[:size])
+            watched = inactive_above(score, weights, orthant, min(screen, NEAR_MISS * penalty))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import cho_solve
-from scipy.special import expit
 
+from .. import logistic
 from ..checks import Floats, NoSolutionError
 from ..linalg import cholesky, invert_factor, squares
 from ..preparing import inputs
@@ -14,6 +14,7 @@ from ..results import Result
 
 SEPARABLE = "The MLE does not exist: a combination of the unpenalised columns separates the two classes."
 DEPENDENT = "The MLE is not unique: the unpenalised columns are constant or linearly dependent."
+_MOST_HESSIANS = 100  # a fit that exists takes about ten
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -81,11 +82,6 @@ def mle(X: ArrayLike, y: ArrayLike, intercept: bool = True) -> MLE:
     )
 
 
-def log_loss(log_odds: Floats, y: Floats) -> Floats:
-    """Minus the log likelihood of each label."""
-    return np.logaddexp(0, (1 - 2 * y) * log_odds)
-
-
 def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     """Newton's method on scaled columns: the coefficients, and factors of the Hessian and the Gram matrix.
 
@@ -94,16 +90,19 @@ def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
     the classes (Stiemke's lemma). So a short step from a well-conditioned Hessian proves existence.
     """
     gram_factor = _factor(design.T @ design, np.sqrt(len(y)), DEPENDENT)
-    factor: Floats = gram_factor / 2
+    factor: Floats = gram_factor / 2  # the curvature is 1/4 where the log odds are 0
     coef = np.zeros(design.shape[1])
-    for _ in range(100):
-        log_odds = _improve(design, y, coef, factor, steps=1 + len(coef) // 20)
-        if ((2 * y - 1) * log_odds > 0).all():
+    cheap_steps = 1 + len(coef) // 20  # they cost about as much as one Hessian
+    for _ in range(_MOST_HESSIANS):
+        log_odds = _improve(design, y, coef, factor, cheap_steps)
+        margins = (2 * y - 1) * log_odds
+        if (margins > 0).all():
             break
-        weighted = design * np.sqrt(expit(log_odds) * expit(-log_odds))[:, None]
+        weighted = design * np.sqrt(logistic.curvature(log_odds))[:, None]
         factor = _factor(weighted.T @ weighted, np.diag(gram_factor), SEPARABLE)
-        step = cho_solve((factor, True), _residuals(log_odds, y) @ design, check_finite=False)
-        if np.abs(design @ step).max() < 1e-5:
+        score = logistic.residuals(log_odds, y) @ design
+        step = cho_solve((factor, True), score, check_finite=False)
+        if np.abs(design @ step).max() < 1e-5:  # the error after this step is about its square
             return coef + step, factor, gram_factor
     raise NoSolutionError(SEPARABLE)
 
@@ -111,25 +110,33 @@ def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
 def _improve(design: Floats, y: Floats, coef: Floats, factor: Floats, steps: int) -> Floats:
     """Move `coef` by conjugate gradients, which cost far less than a new Hessian. Returns its log odds."""
     log_odds = design @ coef
-    loss, direction, last_score, last_gain = log_loss(log_odds, y).sum(), 0 * coef, 0 * coef, 1.0
+    loss = logistic.log_loss(log_odds, y).sum()
+    direction = np.zeros_like(coef)
+    last_score = np.zeros_like(coef)
+    last_decrement = 1.0
     for _ in range(steps):
-        score = _residuals(log_odds, y) @ design
+        score = logistic.residuals(log_odds, y) @ design
         newton = cho_solve((factor, True), score, check_finite=False)
-        if (gain := newton @ score) < 1e-18:
+        decrement = newton @ score
+        if decrement < 1e-18:
             break
-        direction = newton + max(gain - newton @ last_score, 0) / last_gain * direction
-        shift, last_score, last_gain = design @ direction, score, gain
-        length = score @ direction / max(shift**2 @ (expit(log_odds) * expit(-log_odds)), 1e-100)
-        while (trial := log_loss(log_odds + length * shift, y).sum()) > loss * (1 + 1e-12):
+        momentum = max(decrement - newton @ last_score, 0) / last_decrement  # Polak and Ribière's
+        direction = newton + momentum * direction
+        last_score = score
+        last_decrement = decrement
+
+        # Newton's length along that direction, halved until the loss does not rise.
+        shift = design @ direction
+        curvature = shift**2 @ logistic.curvature(log_odds)
+        length = score @ direction / max(curvature, 1e-100)
+        trial = logistic.log_loss(log_odds + length * shift, y).sum()
+        while trial > loss * (1 + 1e-12):
             length /= 2
+            trial = logistic.log_loss(log_odds + length * shift, y).sum()
         coef += length * direction
-        log_odds, loss = log_odds + length * shift, trial
+        log_odds = log_odds + length * shift
+        loss = trial
     return log_odds
-
-
-def _residuals(log_odds: Floats, y: Floats) -> Floats:
-    """y − π, without the cancellation that would round a tiny one to 0."""
-    return (2 * y - 1) * expit((1 - 2 * y) * log_odds)
 
 
 def _factor(symmetric: Floats, scale: Floats, failure: str) -> Floats:

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
 
+from .. import logistic
 from ..checks import Floats, NoSolutionError
 
 
@@ -26,17 +26,23 @@ def observe(X: Floats, y: Floats, coef: Floats, intercept: float, orthogonal: bo
     """Read a lasso fit to centred columns of variance 1/p, which are independent or exactly `orthogonal`."""
     rows, features = X.shape
     log_odds = intercept + X @ coef
-    risk = expit(log_odds)
-    residual, weight = y - risk, risk * (1 - risk)
-    crowding = np.count_nonzero(coef) / rows
-    gamma = estimate_gamma(weight, int(np.count_nonzero(coef)))
-    scale = 1 / np.mean(weight / (1 + gamma * weight))
-    gradient, noise = X.T @ residual * (features / rows), np.mean(residual**2)
+    residuals = logistic.residuals(log_odds, y)
+    curvature = logistic.curvature(log_odds)
+    selected = int(np.count_nonzero(coef))
+    gamma = estimate_gamma(curvature, selected)
+    scale = 1 / np.mean(curvature / (1 + gamma * curvature))
+    gradient = X.T @ residuals * (features / rows)
+    noise = np.mean(residuals**2)
     if orthogonal:  # columns do not crowd each other, and the noise is what they all leave unexplained
-        scale *= 1 - crowding
-        noise = np.sum((residual - X @ gradient) ** 2) / (rows - features - 1)
-    nu = np.sqrt(noise * features / rows)
-    return Observables(nu, gamma, scale, coef / scale + gradient, log_odds - gamma * residual)
+        scale *= 1 - selected / rows
+        noise = np.sum((residuals - X @ gradient) ** 2) / (rows - features - 1)
+    return Observables(
+        nu=np.sqrt(noise * features / rows),
+        gamma=gamma,
+        scale=scale,
+        scores=coef / scale + gradient,
+        held_out=log_odds - gamma * residuals,
+    )
 
 
 def estimate_gamma(curvature: Floats, freedom: int) -> float:

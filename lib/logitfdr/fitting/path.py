@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike
 from ..checks import Floats, NoSolutionError
 from ..results import Result, axes
 from .mle import maximise
-from .solver import TOLERANCE, Problem, Solver
+from .problem import Problem
+from .solver import AIM, TOLERANCE, Solver
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
-MOST_COEFFICIENTS = 2e8
+MOST_COEFFICIENTS = 2e8  # 1.6 GB
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -49,7 +50,8 @@ class LassoPath(Result):
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the coefficients against the penalty."""
-        ax, order = axes(ax), np.argsort(self.lams)
+        ax = axes(ax)
+        order = np.argsort(self.lams)
         ax.plot(self.lams[order], self.coef[order][:, self.coef.any(axis=0)], linewidth=0.8)
         ax.set(xscale="log", xlabel="penalty λ", ylabel="coefficient")
         return ax
@@ -99,9 +101,10 @@ def lasso_path(
     problem = Problem(X, y, intercept, weights)
     if lams is None:
         rows, features = problem.X.shape
-        lams = problem.lam_max * np.logspace(0, -3 if rows > features else -2, 100)
+        decades = 3 if rows > features else 2
+        lams = problem.lam_max * np.logspace(0, -decades, 100)
     lams = checked_penalties(lams, problem)
-    return verified(problem, lams, _follow(problem, lams, 0.7 * TOLERANCE))
+    return verified(problem, lams, _follow(problem, lams, AIM))
 
 
 def checked_penalties(lams: ArrayLike, problem: Problem) -> Floats:
@@ -119,11 +122,13 @@ def checked_penalties(lams: ArrayLike, problem: Problem) -> Floats:
 
 def _follow(problem: Problem, lams: Floats, tolerance: float) -> Floats:
     """Standardised fits, a row for each penalty."""
-    fits, solver = np.zeros((len(lams), len(problem.weights))), Solver(problem)
-    if not lams.all():
-        fitted = np.append(np.ones(problem.first, bool), problem.used)
-        fits[np.ix_(lams == 0, fitted)] = maximise(problem.exact_columns(problem.used), problem.y)[0]
-    for k in np.argsort(-lams)[: np.count_nonzero(lams)]:
+    fits = np.zeros((len(lams), len(problem.weights)))
+    if (lams == 0).any():
+        unpenalised = maximise(problem.exact_columns(problem.used), problem.y)[0]
+        fits[np.ix_(lams == 0, problem.fitted())] = unpenalised
+    solver = Solver(problem)
+    largest_first = np.argsort(-lams)[: np.count_nonzero(lams)]
+    for k in largest_first:
         solver.advance(float(lams[k]), tolerance)
         fits[k] = solver.coef
     return fits
@@ -132,16 +137,18 @@ def _follow(problem: Problem, lams: Floats, tolerance: float) -> Floats:
 def verified(problem: Problem, lams: Floats, fits: Floats) -> LassoPath:
     """The path on X as given. Fits that single precision left short of optimal are made again in double."""
     coef, intercepts, violation = problem.verify(lams, fits)
-    if (short := ~(violation <= TOLERANCE)).any():
+    short = ~(violation <= TOLERANCE)  # a NaN is short too
+    if short.any():
         problem.store(np.float64)
         again = _follow(problem, lams[short], TOLERANCE / 10)
         coef[short], intercepts[short], violation[short] = problem.verify(lams[short], again)
-    if (short := ~(violation <= TOLERANCE)).any():
+        short = ~(violation <= TOLERANCE)
+    if short.any():
         raise NoSolutionError(
             f"Rounding errors hide whether the fit at lam = {lams[short].max():.3g} is optimal. "
             "Use a larger penalty, or centre and scale the columns."
         )
-    return LassoPath(lams, coef, intercepts, violation)
+    return LassoPath(lams=lams, coef=coef, intercept=intercepts, violation=violation)
 
 
 def to_glmnet(lam: ArrayLike, features: int) -> Floats:

@@ -10,11 +10,12 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Floats, Mask
+from ..logistic import log_loss
 from ..results import Result, axes
 from ..seeds import Seed, generator
-from .mle import log_loss
 from .path import LassoPath, checked_penalties, verified
-from .solver import Problem, Solver
+from .problem import Problem
+from .solver import Solver
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -51,11 +52,13 @@ class TunedLasso(Result):
         """A row for each penalty tried, with its loss and the number of columns that it selects."""
         import pandas as pd
 
-        return pd.DataFrame({"lam": self.lams, "loss": self.loss, "selected": (self.path.coef != 0).sum(1)})
+        selected = np.count_nonzero(self.path.coef, axis=1)
+        return pd.DataFrame({"lam": self.lams, "loss": self.loss, "selected": selected})
 
     def plot(self, ax: Axes | None = None) -> Axes:
         """Draw the held-out loss against the penalty, and mark the chosen one."""
-        ax, order = axes(ax), np.argsort(self.lams)
+        ax = axes(ax)
+        order = np.argsort(self.lams)
         ax.plot(self.lams[order], self.loss[order])
         ax.axvline(self.lam, color="grey", linestyle=":")
         ax.set(xscale="log", xlabel="penalty λ", ylabel="held-out log loss")
@@ -107,39 +110,58 @@ def tune_lasso(
         raise ValueError("Tuning leaves rows out, so it needs at least two of each class.")
     solver = Solver(problem)
     masks = stratified_folds(problem.y, folds, rng) if method == "kfold" else []
-    partial = [Solver(problem, mask) for mask in masks]
+    fold_solvers = [Solver(problem, held_out=mask) for mask in masks]
 
-    order = np.argsort(-grid)
-    fits, losses = [], []
+    largest_first = np.argsort(-grid)
+    fits = []
+    losses = []
     best: Floats = np.zeros(0)
-    for lam in grid[order].tolist():
+    for lam in grid[largest_first].tolist():
         solver.advance(lam)
         if method == "kfold":
-            predictions: Floats = np.empty(len(problem.y))
-            for mask, fold in zip(masks, partial, strict=True):
-                fold.advance(lam, tolerance=1e-3)
-                predictions[mask] = fold.log_odds[mask]
+            predictions = _cross_predict(fold_solvers, masks, lam)
+        elif method == "alo":
+            predictions = solver.approximate_loo()
         else:
-            predictions = solver.approximate_loo() if method == "alo" else solver.exact_loo()
+            predictions = solver.exact_loo()
+        row_losses = log_loss(predictions, problem.y)
         fits.append(solver.coef.copy())
-        losses.append(log_loss(predictions, problem.y).mean())
+        losses.append(row_losses.mean())
         if np.argmin(losses) == len(losses) - 1:
             best = predictions
-        if lams is None and _finished(losses, log_loss(predictions, problem.y) - log_loss(best, problem.y)):
+        if lams is None and _finished(losses, row_losses - log_loss(best, problem.y)):
             break
 
-    given = np.argsort(order[: len(fits)])
-    path = verified(problem, grid[: len(fits)], np.array(fits)[given])
-    k = order[np.argmin(losses)]
-    loss = np.array(losses)[given]
-    return TunedLasso(float(grid[k]), path.coef[k], float(path.intercept[k]), path.lams, loss, best, path)
+    as_given = np.argsort(largest_first[: len(fits)])
+    path = verified(problem, grid[: len(fits)], np.array(fits)[as_given])
+    chosen = largest_first[np.argmin(losses)]
+    return TunedLasso(
+        lam=float(grid[chosen]),
+        coef=path.coef[chosen],
+        intercept=float(path.intercept[chosen]),
+        lams=path.lams,
+        loss=np.array(losses)[as_given],
+        held_out=best,
+        path=path,
+    )
+
+
+def _cross_predict(solvers: list[Solver], masks: list[Mask], lam: float) -> Floats:
+    """Each row's log odds, from the solver that holds it out."""
+    predictions = np.empty(len(masks[0]))
+    for mask, solver in zip(masks, solvers, strict=True):
+        solver.advance(lam, tolerance=1e-3)  # far below the noise of a held-out loss
+        predictions[mask] = solver.log_odds[mask]
+    return predictions
 
 
 def _finished(losses: list[float], excess: Floats) -> bool:
     """Whether the loss is flat, or has clearly risen: `excess` is each row's loss above the best fit's."""
     if len(losses) > 10 and np.ptp(losses[-10:]) < 1e-4 * losses[-1]:
         return True
-    return bool(len(losses) - np.argmin(losses) > 4 and excess.mean() > 3 * excess.std() / len(excess) ** 0.5)
+    steps_past_best = len(losses) - 1 - np.argmin(losses)
+    standard_error = excess.std() / len(excess) ** 0.5
+    return bool(steps_past_best >= 4 and excess.mean() > 3 * standard_error)
 
 
 def stratified_folds(y: Floats, folds: int, rng: Seed) -> list[Mask]:
@@ -147,5 +169,6 @@ def stratified_folds(y: Floats, folds: int, rng: Seed) -> list[Mask]:
     folds = checks.count("folds", folds, 2, len(y))
     shuffled = generator(rng, "folds").permutation(len(y))
     fold = np.empty(len(y), int)
-    fold[shuffled[np.argsort(y[shuffled], kind="stable")]] = np.arange(len(y)) % folds
+    by_class = shuffled[np.argsort(y[shuffled], kind="stable")]
+    fold[by_class] = np.arange(len(y)) % folds
     return [fold == k for k in range(folds)]

@@ -7,10 +7,10 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Floats, Mask, NoSolutionError
+from ..logistic import log_loss
 from ..penalties import Penalty
 from ..preparing.inputs import data
 from ..seeds import Seed
-from .mle import log_loss
 from .path import LassoPath, lasso_path
 from .tuning import stratified_folds, tune_lasso
 
@@ -58,8 +58,9 @@ def two_stage(
     first = tune_lasso(X, y, intercept=intercept)
 
     def second(rows: Mask | slice, start: Floats, lam: float) -> LassoPath:
+        weights = shape.weight(np.abs(start), lam) / lam
         try:
-            return lasso_path(X[rows], y[rows], lam, intercept, shape.weight(np.abs(start), lam) / lam)
+            return lasso_path(X[rows], y[rows], lam, intercept, weights)
         except NoSolutionError as error:
             raise NoSolutionError(
                 f"At lam = {lam:g}, {penalty} leaves so many coefficients unpenalised that they separate the "
@@ -71,20 +72,24 @@ def two_stage(
             fit = second(~fold, start, lam)
         except NoSolutionError:
             return np.inf
-        return float(log_loss(fit.intercept[0] + X[fold] @ fit.coef[0], y[fold]).sum())
+        log_odds = fit.intercept[0] + X[fold] @ fit.coef[0]
+        return float(log_loss(log_odds, y[fold]).sum())
 
     if not grid:  # both stages are repeated in each fold, or the weights would have seen its rows
-        folds, candidates = stratified_folds(y, 5, rng), first.lam * np.geomspace(16, 0.25, 13)
+        folds = stratified_folds(y, 5, rng)
+        candidates = first.lam * np.geomspace(16, 0.25, 13)  # in steps of √2
         starts = [lasso_path(X[~fold], y[~fold], first.lam, intercept).coef[0] for fold in folds]
         losses: list[float] = []
         for lam in candidates:
-            losses.append(sum(held_out(*each, lam) for each in zip(folds, starts, strict=True)))
+            by_fold = [held_out(fold, start, lam) for fold, start in zip(folds, starts, strict=True)]
+            losses.append(sum(by_fold))
             if min(losses[-2:]) > 1.01 * min(losses):  # the dense fits beyond are slow, and worse still
                 break
         grid = [candidates[np.argmin(losses)]]
     fits = [second(slice(None), first.coef, lam) for lam in grid]
-    arrays = (
-        np.concatenate([getattr(fit, name) for fit in fits])
-        for name in ("lams", "coef", "intercept", "violation")
+    return LassoPath(
+        lams=np.concatenate([fit.lams for fit in fits]),
+        coef=np.concatenate([fit.coef for fit in fits]),
+        intercept=np.concatenate([fit.intercept for fit in fits]),
+        violation=np.concatenate([fit.violation for fit in fits]),
     )
-    return LassoPath(*arrays)

@@ -9,7 +9,8 @@ from ... import checks
 from ...checks import Floats, Mask, NoSolutionError
 from ...fitting import debiasing
 from ...fitting.mle import mle
-from ...fitting.solver import Problem, Solver
+from ...fitting.problem import Problem
+from ...fitting.solver import Solver
 from ...fitting.tuning import TunedLasso, stratified_folds, tune_lasso
 from ...preparing.data import Data
 from ...seeds import Seed, generator

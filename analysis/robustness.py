@@ -4,7 +4,7 @@ import numpy as np
 
 import logitfdr as lf
 from logitfdr.studies import Study
-from logitfdr.theory.system import penalty_scales
+from logitfdr.theory.guesses import penalty_scales
 
 
 def replicate(rng):

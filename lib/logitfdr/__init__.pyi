@@ -28,12 +28,12 @@ from .selection.result import Selection as Selection
 from .selection.select import select as select
 from .selection.thresholds import threshold as threshold
 from .tables.dataset import read_table as read_table
+from .theory.curves import Tradeoff as Tradeoff
 from .theory.existence import mle_boundary as mle_boundary
 from .theory.knockoffs import knockoff_limit as knockoff_limit
+from .theory.limits import Solution as Solution
 from .theory.linear import linear_tradeoff as linear_tradeoff
-from .theory.solution import Solution as Solution
 from .theory.solution import solve as solve
-from .theory.tradeoff import Tradeoff as Tradeoff
 from .theory.tradeoff import power as power
 from .theory.tradeoff import tradeoff as tradeoff
 from .theory.tuning import tune as tune

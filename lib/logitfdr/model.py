@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, logit
+from scipy.special import logit
 
-from . import checks
-from .checks import Floats
+from . import checks, logistic
+from .checks import Floats, Indices, Mask
+from .correlation import CorrelationMatrix, chain_matrix, chain_root
 from .seeds import Seed, generator
+
+_MOST_KAPPA2 = 1e4  # the theory is tested up to here
+_RAREST = 1e-4  # the least share of either class
+_MOST_ENTRIES = 1e9  # of a drawn X, which then takes 8 GB
+_LOG_ODDS_REACH = 9  # standard deviations: a Gaussian has 1e-19 of its mass above
 
 
 @dataclass(frozen=True)
@@ -42,17 +49,19 @@ class Signal:
 
     def __init__(self, means: ArrayLike, sds: ArrayLike = 0, weights: ArrayLike = 1) -> None:
         try:
-            mean, sd, weight = table = np.array(np.broadcast_arrays(np.ravel(means), sds, weights), float)
+            table = np.array(np.broadcast_arrays(np.ravel(means), sds, weights), float)
         except (TypeError, ValueError) as error:
             raise ValueError("A signal's means, sds and weights must be numbers, equally many.") from error
+        mean, sd, weight = table
         if table.ndim != 2 or mean.size == 0 or not np.isfinite(table).all():
             raise ValueError("A signal needs at least one component, and finite numbers.")
         if (sd < 0).any() or (weight <= 0).any():
             raise ValueError("A signal's sds cannot be negative, and its weights must be positive.")
         if ((mean == 0) & (sd == 0)).any():
             raise ValueError("A signal describes the non-zero coefficients: leave the zeros to `sparsity`.")
-        for name, values in {"means": mean, "sds": sd, "weights": weight / weight.sum()}.items():
-            object.__setattr__(self, name, tuple(values.tolist()))
+        object.__setattr__(self, "means", tuple(mean.tolist()))
+        object.__setattr__(self, "sds", tuple(sd.tolist()))
+        object.__setattr__(self, "weights", tuple((weight / weight.sum()).tolist()))
 
     def __repr__(self) -> str:
         if len(self.means) > 6:
@@ -70,6 +79,16 @@ class Law(NamedTuple):
     sds: Floats
     weights: Floats
 
+    def with_nulls(self, sparsity: float) -> Law:
+        """The law of B from that of B': a point mass at 0 comes first, along the last axis."""
+        zero = np.zeros((*self.means.shape[:-1], 1))
+        sds = self.sds + np.zeros_like(self.means)
+        return Law(
+            means=np.concatenate([zero, self.means], axis=-1),
+            sds=np.concatenate([zero, sds], axis=-1),
+            weights=np.concatenate([zero + (1 - sparsity), sparsity * self.weights], axis=-1),
+        )
+
 
 class Sample(NamedTuple):
     """Data drawn from a model, with the coefficients that made it."""
@@ -83,7 +102,8 @@ class Sample(NamedTuple):
 class Model:
     """A sparse logistic regression with many predictors, under assumptions (A1) and (A2).
 
-    Rows of X are N(0, I/p), and P(y = 1 | x) = 1 / (1 + exp(−b₀ − xᵀβ)).
+    Rows of X are N(0, Σ/p), and P(y = 1 | x) = 1 / (1 + exp(−b₀ − xᵀβ)). As in (A1), Σ is the identity unless
+    a `correlation` is given.
 
     Parameters
     ----------
@@ -101,6 +121,12 @@ class Model:
     population_prevalence : float, optional
         For a case-control study, the share of cases in the population that the model above describes.
         Cases and controls are drawn from it apart, in the proportions of `prevalence`.
+    correlation : float or array of shape (p, p), optional
+        A number ρ means a chain, Σᵢⱼ = ρ^|i − j|. A matrix is Σ itself, and fixes p. With correlated columns
+        each draw of the coefficients is rescaled so that βᵀΣβ/p = κ².
+    places : sequence of int, optional
+        The columns that are signals, counted from 0. They are a share `sparsity` of all columns, which
+        fixes p. By default the signals' places are random.
 
     Examples
     --------
@@ -115,26 +141,74 @@ class Model:
     signal: str | Signal = "gaussian"
     prevalence: float | None = None
     population_prevalence: float | None = None
+    correlation: float | CorrelationMatrix = 0.0
+    places: Sequence[int] | None = None
 
     def __post_init__(self) -> None:
         checks.number("delta", self.delta)
         checks.number("sparsity", self.sparsity, 0, 1, "(]")
-        checks.number("kappa2", self.kappa2, 0, 1e4, "(]")
+        checks.number("kappa2", self.kappa2, 0, _MOST_KAPPA2, "(]")
         if self.population_prevalence is not None:
-            checks.number("population_prevalence", self.population_prevalence, 1e-4, 1 - 1e-4, "[]")
+            checks.number("population_prevalence", self.population_prevalence, _RAREST, 1 - _RAREST, "[]")
         if self.prevalence is not None or self.population_prevalence is not None:
-            checks.number("prevalence", self.prevalence, 1e-4, 1 - 1e-4, "[]")
+            checks.number("prevalence", self.prevalence, _RAREST, 1 - _RAREST, "[]")
         if isinstance(self.signal, str):
             checks.choice("signal", self.signal, SIGNALS)
         elif not isinstance(self.signal, Signal):
             object.__setattr__(self, "signal", Signal(self.signal))
+        object.__setattr__(self, "correlation", _checked_correlation(self.correlation))
+        if self.places is not None:
+            object.__setattr__(self, "places", _checked_places(self.places))
+        if self.features is not None:
+            self._check_signals_fit(self.features)
+
+    def _check_signals_fit(self, features: int) -> None:
+        signals = round(self.sparsity * features)
+        if signals == 0:
+            raise ValueError(f"A sparsity of {self.sparsity:g} leaves no signal among {features:,} columns.")
+        if self.places is None:
+            return
+        if len(self.places) != signals:
+            raise ValueError(
+                f"A sparsity of {self.sparsity:g} means {signals:,} signals among {features:,} columns, "
+                f"but places lists {len(self.places):,}."
+            )
+        if max(self.places) >= features:
+            raise ValueError(
+                f"places lists column {max(self.places):,}, but {signals:,} signals at a sparsity of "
+                f"{self.sparsity:g} lie among the columns 0 to {features - 1:,}."
+            )
+
+    @property
+    def features(self) -> int | None:
+        """The number of columns p, if a correlation matrix or the signals' places fix it."""
+        if isinstance(self.correlation, CorrelationMatrix):
+            return len(self.correlation)
+        if self.places is not None:
+            return round(len(self.places) / self.sparsity)
+        return None
+
+    @property
+    def independent(self) -> bool:
+        """Whether the columns are independent, as (A1) has them."""
+        if isinstance(self.correlation, CorrelationMatrix):
+            return self.correlation.is_identity
+        return self.correlation == 0
+
+    def correlation_matrix(self, features: int) -> Floats:
+        """Σ for so many columns."""
+        self._check_features(features)
+        if isinstance(self.correlation, CorrelationMatrix):
+            return self.correlation.entries
+        return chain_matrix(self.correlation, features)
 
     @cached_property
     def law(self) -> Law:
         """The law of a non-zero coefficient B', scaled so that s·E[B'²] = κ²."""
         shape = SIGNALS[self.signal] if isinstance(self.signal, str) else self.signal
         means, sds, weights = np.array([shape.means, shape.sds, shape.weights])
-        scale = np.sqrt(self.kappa2 / self.sparsity / (weights @ (means**2 + sds**2)))
+        mean_square = weights @ (means**2 + sds**2)
+        scale = np.sqrt(self.kappa2 / self.sparsity / mean_square)
         return Law(scale * means, scale * sds, weights)
 
     @cached_property
@@ -146,9 +220,9 @@ class Model:
         log_odds, mass = self.log_odds_rule()
         intercept = 0.0
         for _ in range(100):  # Newton's method on the logit scale, where the equation is almost linear
-            risk = expit(intercept + log_odds)
-            share = mass @ risk
-            step = (logit(share) - logit(prevalence)) * share * (1 - share) / (mass @ (risk - risk**2))
+            share = mass @ logistic.risk(intercept + log_odds)
+            slope = mass @ logistic.curvature(intercept + log_odds) / (share * (1 - share))
+            step = (logit(share) - logit(prevalence)) / slope
             intercept -= step
             if abs(step) < 1e-10:
                 return float(intercept)
@@ -159,36 +233,62 @@ class Model:
         """How many times commoner controls, and cases, are in the sample than in the population."""
         if self.prevalence is None or self.population_prevalence is None:
             return 1, 1
-        return (1 - self.prevalence) / (
-            1 - self.population_prevalence
-        ), self.prevalence / self.population_prevalence
+        controls = (1 - self.prevalence) / (1 - self.population_prevalence)
+        cases = self.prevalence / self.population_prevalence
+        return controls, cases
 
     def log_odds_rule(self) -> tuple[Floats, Floats]:
         """Nodes and weights that integrate a logistic function of κZ to about twelve digits."""
         kappa = np.sqrt(self.kappa2)
-        z = np.linspace(-9, 9, 2 * int(16 * max(kappa, 1)) + 1)
+        nodes_each_side = int(16 * max(kappa, 1))  # a step of about 0.56, in Z and in the log odds
+        z = np.linspace(-_LOG_ODDS_REACH, _LOG_ODDS_REACH, 2 * nodes_each_side + 1)
         mass = np.exp(-(z**2) / 2)
         return kappa * z, mass / mass.sum()
 
     def draw_coef(self, features: int, rng: Seed = None) -> Floats:
-        """Coefficients with round(s·p) non-zero entries, in random places, drawn from the signal's law."""
+        """Coefficients with round(s·p) non-zero entries, drawn from the signal's law."""
         random = generator(rng, "coefficients")
-        signals = round(self.sparsity * checks.count("features", features))
-        component = random.choice(len(self.law.weights), signals, p=self.law.weights)
+        features = self._check_features(features)
+        signals = round(self.sparsity * features)
+        components = random.choice(len(self.law.weights), signals, p=self.law.weights)
+        effects = random.normal(self.law.means[components], self.law.sds[components])
         coef = np.zeros(features)
-        coef[random.choice(features, signals, replace=False)] = random.normal(
-            self.law.means[component], self.law.sds[component]
-        )
-        return coef
+        coef[self.draw_places(features, random)] = effects
+        if self.independent or signals == 0:
+            return coef
+        variance = coef @ self.correlation_matrix(features) @ coef / features
+        self.check_signals_show(variance)
+        return coef * np.sqrt(self.kappa2 / variance)
 
-    def draw(self, features: int, *, rng: Seed = None, root: Floats | None = None) -> Sample:
+    def check_signals_show(self, variance: float) -> None:
+        """Raise if coefficients from the signal's law give the log odds a variance βᵀΣβ/p of nothing."""
+        if variance < 1e-12 * self.kappa2:
+            raise ValueError(
+                "The signals can cancel each other, since some columns are exact copies or sums of others. "
+                "Leave those out of the correlation matrix."
+            )
+
+    def draw_places(self, features: int, random: np.random.Generator) -> Indices:
+        """The columns that are signals: those of `places`, or round(s·p) at random."""
+        if self.places is not None:
+            return np.array(self.places)
+        return random.choice(features, round(self.sparsity * features), replace=False)
+
+    def draw(self, features: int | None = None, *, rng: Seed = None, root: Floats | None = None) -> Sample:
         """A data set with `features` columns and round(δ·p) rows. Labels are 0 and 1.
 
-        With `root`, a matrix L, the columns have covariance LLᵀ/p instead of I/p.
+        `features` may be left out if the model fixes it. With `root`, a matrix L, independent columns are
+        mixed to the covariance LLᵀ/p, and the coefficients are not rescaled.
         """
         random = generator(rng, "sample")
-        rows = round(self.delta * checks.count("features", features))
-        checks.count("The number of entries in X (delta · features²)", rows * features, most=1e9)
+        features = self._check_features(self.features if features is None else features)
+        rows = round(self.delta * features)
+        checks.count("The number of entries in X (delta · features²)", rows * features, most=_MOST_ENTRIES)
+        if not self.independent:
+            if root is not None:
+                raise ValueError("Give either the model a correlation or draw a root, not both.")
+            root = self._root(features)
+
         coef = self.draw_coef(features, random)
         effect = coef if root is None else root.T @ coef  # on the independent columns that are mixed below
         X = random.standard_normal((features, rows)).T  # columns are contiguous, as the fits want them
@@ -198,17 +298,71 @@ class Model:
         else:
             y = random.permutation(rows) < round(self.prevalence * rows)
             self._sample_by_outcome(X, y, effect, random)
-        return Sample(X if root is None else (root @ X.T).T, y.astype(float), coef)
+        if root is not None:
+            X = (root @ X.T).T
+        return Sample(X, y.astype(float), coef)
 
-    def _sample_by_outcome(
-        self, X: Floats, y: checks.Mask, coef: Floats, random: np.random.Generator
-    ) -> None:
+    def _check_features(self, features: int | None) -> int:
+        features = checks.count("features", features)
+        if self.features not in (None, features):
+            raise ValueError(
+                f"The model's correlation matrix or places describe {self.features:,} columns, so features "
+                f"cannot be {features:,}."
+            )
+        return features
+
+    def _root(self, features: int) -> Floats:
+        """A matrix L with LLᵀ = Σ."""
+        if isinstance(self.correlation, CorrelationMatrix):
+            return self.correlation.root
+        return chain_root(self.correlation, features)
+
+    def _sample_by_outcome(self, X: Floats, y: Mask, coef: Floats, random: np.random.Generator) -> None:
         """Redraw each row's log odds given its label. The other directions do not depend on the label."""
         if not coef.any():
             return
-        z = np.linspace(-9, 9, 20_001)
+        z = np.linspace(-_LOG_ODDS_REACH, _LOG_ODDS_REACH, 20_001)  # a grid too fine for any fit to notice
         log_odds = z * np.linalg.norm(coef) / np.sqrt(len(coef))
         for label, sign in ((False, -1), (True, 1)):
-            mass = np.exp(-(z**2) / 2) * expit(sign * (self.intercept + log_odds))
-            drawn = random.choice(log_odds, (y == label).sum(), p=mass / mass.sum())
-            X[y == label] += np.outer(drawn - X[y == label] @ coef, coef / (coef @ coef))
+            rows = y == label
+            mass = np.exp(-(z**2) / 2) * logistic.risk(sign * (self.intercept + log_odds))
+            drawn = random.choice(log_odds, rows.sum(), p=mass / mass.sum())
+            X[rows] += np.outer(drawn - X[rows] @ coef, coef / (coef @ coef))
+
+
+def check_model(model: object) -> None:
+    """Raise unless this is a `Model`."""
+    if not isinstance(model, Model):
+        raise ValueError(f"model must be a logitfdr.Model, not {model!r}.")
+
+
+def check_independent(model: Model, subject: str) -> None:
+    """Raise unless this is a `Model` with independent columns, which the theory of `subject` needs."""
+    check_model(model)
+    if not model.independent:
+        raise ValueError(
+            f"The theory of {subject} needs independent columns. With a correlation, it covers the lasso and "
+            'method="knockoff".'
+        )
+
+
+def _checked_correlation(correlation: Any) -> float | CorrelationMatrix:
+    if correlation is None:
+        return 0.0
+    if isinstance(correlation, CorrelationMatrix):
+        return correlation
+    if np.isscalar(correlation):
+        return checks.number("correlation", correlation, -1, 1)
+    return CorrelationMatrix(correlation)
+
+
+def _checked_places(places: ArrayLike) -> tuple[int, ...]:
+    columns = np.asarray(places)
+    if columns.ndim != 1 or columns.size == 0 or columns.dtype.kind not in "iu" or columns.min() < 0:
+        raise ValueError(
+            "places must list the signals' columns as whole numbers from 0. "
+            "For a mask, use np.flatnonzero(mask)."
+        )
+    if len(np.unique(columns)) < len(columns):
+        raise ValueError("places lists a column twice.")
+    return tuple(columns.tolist())

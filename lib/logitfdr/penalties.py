@@ -1,6 +1,7 @@
 """Penalties as weighted lassos: a coefficient's weight is the penalty's slope at its size."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -8,13 +9,21 @@ from numpy.typing import ArrayLike
 from . import checks
 from .checks import Floats
 
-# Each penalty's default shape parameter, and the open interval that it may lie in.
+
+class Shape(NamedTuple):
+    """A penalty's usual shape parameter, and the open interval that it may lie in."""
+
+    default: float
+    low: float
+    high: float = np.inf
+
+
 SHAPES = {
-    "lasso": (1.0, 0, np.inf),
-    "scad": (3.7, 1, np.inf),
-    "mcp": (2.0, 1, np.inf),
-    "bridge": (0.5, 0, 1),
-    "adaptive": (1.0, 0, np.inf),
+    "lasso": Shape(default=1.0, low=0),
+    "scad": Shape(default=3.7, low=1),  # Fan and Li's choice
+    "mcp": Shape(default=2.0, low=1),
+    "bridge": Shape(default=0.5, low=0, high=1),
+    "adaptive": Shape(default=1.0, low=0),
 }
 
 
@@ -28,10 +37,12 @@ class Penalty:
     @classmethod
     def named(cls, name: str, a: float | None = None) -> "Penalty":
         """The penalty of that name, with its usual shape unless `a` is given."""
-        default, low, high = SHAPES[checks.choice("penalty", name, SHAPES)]
-        if a is not None and name == "lasso":
+        shape = SHAPES[checks.choice("penalty", name, SHAPES)]
+        if a is None:
+            return cls(name, shape.default)
+        if name == "lasso":
             raise ValueError("The lasso has no shape parameter a: leave it out, or name another penalty.")
-        return cls(name, default if a is None else checks.number(f"a, for {name},", a, low, high))
+        return cls(name, checks.number(f"a, for {name},", a, shape.low, shape.high))
 
     def weight(self, size: ArrayLike, lam: float | Floats) -> Floats:
         """The weight w of a coefficient of absolute value `size`. Two penalties are infinite at 0."""
@@ -41,8 +52,15 @@ class Penalty:
                 return np.clip((self.a * lam - size) / (self.a - 1), 0, lam)
             case "mcp":
                 return np.maximum(lam - size / self.a, 0)
-            case "lasso":
+            case "bridge":
+                return _power_law(self.a * lam, size, exponent=self.a - 1)
+            case "adaptive":
+                return _power_law(lam, size, exponent=-self.a)
+            case _:
                 return lam + np.zeros_like(size)
-        factor, exponent = (self.a, self.a - 1) if self.name == "bridge" else (1, -self.a)
-        with np.errstate(divide="ignore", invalid="ignore"):
-            return np.where(lam == 0, 0, factor * lam * size**exponent)
+
+
+def _power_law(factor: float | Floats, size: Floats, exponent: float) -> Floats:
+    """factor·size^exponent, which is 0 without a penalty even where the power is infinite."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return np.where(factor == 0, 0, factor * size**exponent)

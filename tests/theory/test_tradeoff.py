@@ -66,7 +66,7 @@ def test_linear_tradeoff_matches_scikit_learns_lasso():
 
 @pytest.mark.parametrize(
     ("options", "cause"),
-    [({"fdr": 10}, "fdr"), ({"method": "ds"}, "method"), ({"method": "lasso", "lam": 1}, "lam belongs")],
+    [({"fdr": 10}, "fdr"), ({"method": "gm"}, "method"), ({"method": "lasso", "lam": 1}, "lam belongs")],
 )
 def test_bad_input_names_its_cause(options, cause):
     with pytest.raises(ValueError, match=cause):

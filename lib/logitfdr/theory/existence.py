@@ -1,9 +1,9 @@
 """Where the maximum likelihood estimate exists: the phase transition of Candès and Sur."""
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
-from .. import checks
+from .. import checks, logistic
 from ..checks import NoSolutionError
 from ..model import Model
 from .quadrature import density
@@ -22,21 +22,30 @@ def mle_boundary(
     >>> round(mle_boundary(kappa2=4.55**2), 2)
     5.0
     """
-    kappa2 = max(checks.number("kappa2", kappa2, ends="[)"), 1e-20)
-    model = Model(1, 1, kappa2, prevalence=prevalence, population_prevalence=population_prevalence)
-    log_odds, mass = model.log_odds_rule()
-    cases = expit(model.intercept + log_odds)
-    mass = np.concatenate(
-        [model.class_weights[1] * mass * cases, model.class_weights[0] * mass * (1 - cases)]
+    kappa2 = checks.number("kappa2", kappa2, ends="[)")
+    kappa2 = max(kappa2, 1e-20)  # a `Model` needs some signal
+    model = Model(
+        delta=1, sparsity=1, kappa2=kappa2, prevalence=prevalence, population_prevalence=population_prevalence
     )
-    rows = np.column_stack([np.ones_like(log_odds), log_odds / np.sqrt(kappa2)])
-    rows = np.concatenate([rows, -rows])
+
+    # Nodes for (Y, YX), first the cases' and then the controls'.
+    log_odds, mass = model.log_odds_rule()
+    risk = logistic.risk(model.intercept + log_odds)
+    control_weight, case_weight = model.class_weights
+    mass = np.concatenate([case_weight * mass * risk, control_weight * mass * (1 - risk)])
+    cases = np.column_stack([np.ones_like(log_odds), log_odds / np.sqrt(kappa2)])
+    nodes = np.concatenate([cases, -cases])
+
     t = np.zeros(2)
     for _ in range(200):  # Newton's method: the objective is smooth and convex
-        m = rows @ t
-        above, height = ndtr(m), density(m)
-        step = np.linalg.solve((rows.T * (mass * above)) @ rows, (mass * (m * above + height)) @ rows)
+        margin = nodes @ t
+        tail = ndtr(margin)
+        excess = margin * tail + density(margin)  # E(margin − Z)₊
+        gradient = (mass * excess) @ nodes
+        hessian = (nodes.T * (mass * tail)) @ nodes
+        step = np.linalg.solve(hessian, gradient)
         if np.abs(step).max() < 1e-9:
-            return float(1 / (mass @ ((m * m + 1) * above + m * height)))
+            squared_excess = margin * excess + tail  # E(margin − Z)₊²
+            return float(1 / (mass @ squared_excess))
         t -= step
     raise NoSolutionError(f"The phase transition was not found for kappa2 = {kappa2:g}.")

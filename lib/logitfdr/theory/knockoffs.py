@@ -1,4 +1,4 @@
-"""The limits of a lasso that is fitted to the predictors and to independent knockoffs."""
+"""The limits of a lasso that is fitted to independent predictors and to their knockoffs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -8,10 +8,18 @@ from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Floats
-from ..model import Model
-from .quadrature import normal_tail
-from .solution import Solution, average, beyond, check_model, solve
+from ..model import Model, check_independent
+from .curves import Contest, Curve, Tradeoff
+from .guesses import penalty_scales
+from .limits import Solution, average
+from .quadrature import beyond, normal_tail
+from .solution import solve
+from .system import NEVER
 from .tuning import tune
+
+# Panels for a function with jumps. Nulls are one row of nodes and signals hundreds, so nulls can have more.
+_NULL_PIECES = 300
+_SIGNAL_PIECES = 16
 
 
 @dataclass(frozen=True)
@@ -27,38 +35,77 @@ class Doubled:
 
     @classmethod
     def of(cls, model: Model, as_printed: bool = False) -> "Doubled":
-        kappa2 = model.kappa2 / 2 if as_printed else model.kappa2
-        doubled = replace(model, delta=model.delta / 2, sparsity=model.sparsity / 2, kappa2=kappa2)
-        return cls(doubled, 1 if as_printed else 2**0.5)
+        """The restated problem's sizes and signal. Any correlation is left to the caller."""
+        doubled = replace(
+            model, delta=model.delta / 2, sparsity=model.sparsity / 2, correlation=0.0, places=None
+        )
+        if as_printed:
+            return cls(replace(doubled, kappa2=model.kappa2 / 2), unit=1)
+        return cls(doubled, unit=2**0.5)
 
     def fit(self, lam: ArrayLike | None) -> Solution:
         """The restated problem's solution at the λ of equation (18), or at the tuned one."""
-        return tune(self.model) if lam is None else solve(self.model, np.divide(lam, self.unit))
+        if lam is None:
+            return tune(self.model)
+        return solve(self.model, np.divide(lam, self.unit))
 
 
-def contest(fit: Solution, margin: Floats) -> tuple[Floats, Floats, Floats]:
+def contest(fit: Solution, margin: Floats) -> Contest:
     """The chances that a null wins, that a signal wins, and that a signal loses, against its knockoff.
 
     To win is to have |U| > max(λ, |U'|) + margin, where U = θB + νZ and the knockoff's U' = νZ'. LCD
     statistics beyond t are wins by t/c; LSM statistics beyond λ are wins by any margin. A null loses as
     often as it wins.
     """
-    law = fit.model.law
-    lam, theta, nu, margin = (
-        value[..., None] for value in np.broadcast_arrays(fit.lam, fit.theta, fit.nu, margin)
+    law = fit.model.law.with_nulls(fit.model.sparsity)
+    # The axes are the cutoff, the component of B, and the node of the knockoff's score.
+    lam = np.minimum(fit.lam + np.zeros_like(margin), NEVER)[:, None, None]
+    theta = np.reshape(fit.theta, (-1, 1, 1))
+    nu = np.reshape(fit.nu, (-1, 1, 1))
+    margin = margin[:, None, None]
+    means = theta * law.means[:, None]
+    sds = np.hypot(theta * law.sds[:, None], nu)
+
+    # The knockoff is either unselected, when the score to beat is λ, or it has a score above λ.
+    z, mass = normal_tail((lam / nu)[..., 0])
+    unselected = 1 - 2 * mass.sum(axis=-1)
+    wins = unselected * beyond(lam + margin, means, sds)[..., 0]
+    wins += np.vecdot(beyond(nu * z + margin, means, sds), 2 * mass)
+
+    z, mass = normal_tail(((lam + margin) / nu)[..., 0])
+    losses = np.vecdot(1 - beyond(nu * z - margin, means, sds), 2 * mass)
+
+    shares = fit.model.law.weights
+    return Contest(
+        null_wins=wins[:, 0], signal_wins=wins[:, 1:] @ shares, signal_losses=losses[:, 1:] @ shares
     )
-    lam = np.minimum(lam, 1e30)
-    means = (theta * np.append(0, law.means))[..., None]
-    sds = np.hypot(theta * np.append(0, law.sds), nu)[..., None]
 
-    z, mass = normal_tail(lam / nu)
-    rival = np.concatenate([lam[..., None], nu[..., None] * z], axis=-1)
-    mass = np.concatenate([1 - 2 * mass.sum(axis=-1, keepdims=True), 2 * mass], axis=-1)
-    wins = np.vecdot(beyond(rival + margin[..., None], means, sds), mass)
 
-    z, mass = normal_tail((lam + margin) / nu)
-    losses = np.vecdot(1 - beyond(nu[..., None] * z - margin[..., None], means, sds), 2 * mass)
-    return wins[..., 0], wins[..., 1:] @ law.weights, losses[..., 1:] @ law.weights
+def lcd_curve(model: Model, lam: float | None, as_printed: bool) -> Curve:
+    """The limits (30) to (34) of the lasso coefficient difference, at the penalty `lam` or the tuned one."""
+    doubled = Doubled.of(model, as_printed)
+    fit = doubled.fit(lam)
+    per_margin = fit.scale / doubled.unit  # a statistic, on the columns as given, per unit of score
+
+    def at(cutoffs: Floats) -> Tradeoff:
+        chances = contest(fit, np.minimum(cutoffs / per_margin, NEVER))
+        return chances.tradeoff(model, "knockoff", cutoffs, lam=fit.lam * doubled.unit)
+
+    noise, top = penalty_scales(doubled.model)
+    per_noise = fit.nu * per_margin
+    return Curve(at, low=1e-4 * per_noise, high=top / noise * per_noise)
+
+
+def lsm_curve(model: Model, as_printed: bool) -> Curve:
+    """The limits (38) to (41) of the lasso signed max. The paper leaves their penalty open: we take λ = t."""
+    doubled = Doubled.of(model, as_printed)
+
+    def at(cutoffs: Floats) -> Tradeoff:
+        chances = contest(doubled.fit(cutoffs), margin=np.zeros_like(cutoffs))
+        return chances.tradeoff(model, "knockoff-lsm", cutoffs)
+
+    noise, top = penalty_scales(doubled.model)
+    return Curve(at, low=1e-2 * noise * doubled.unit, high=top * doubled.unit)
 
 
 def knockoff_limit(
@@ -90,16 +137,24 @@ def knockoff_limit(
     >>> round(knockoff_limit(model, lambda estimate, truth, knockoff: knockoff != 0), 2)
     0.2
     """
-    check_model(model)
+    check_independent(model, "knockoff_limit")
+    if lam is not None:
+        lam = checks.number("lam", lam, ends="[]")
     doubled = Doubled.of(model, as_printed)
-    fit = doubled.fit(None if lam is None else checks.number("lam", lam, ends="[]"))
+    fit = doubled.fit(lam)
 
     def mean(rows: slice, pieces: int) -> float:
-        """The mean of Ψ over some of the true coefficients. A knockoff's estimate is a null's."""
+        """The mean of Ψ over some rows of the joint law. A knockoff's estimate is a null's."""
         estimate, truth, mass = fit.joint_law(pieces)
-        rivals, chances = estimate[0] / doubled.unit, mass[0] / mass[0].sum()
-        estimate, truth = estimate[rows] / doubled.unit, truth[rows] / doubled.unit
-        means = [average(psi(estimate, truth, np.full_like(truth, rival)), mass[rows]) for rival in rivals]
-        return float(chances @ means / mass[rows].sum())
+        estimate = estimate / doubled.unit
+        truth = truth[rows] / doubled.unit
+        knockoff_chances = mass[0] / mass[0].sum()
+        means = []
+        for knockoff in estimate[0]:
+            values = psi(estimate[rows], truth, np.full_like(truth, knockoff))
+            means.append(average(values, mass[rows]))
+        return float(knockoff_chances @ means / mass[rows].sum())
 
-    return (1 - model.sparsity) * mean(slice(1), 300) + model.sparsity * mean(slice(1, None), 16)
+    nulls = mean(slice(0, 1), _NULL_PIECES)
+    signals = mean(slice(1, None), _SIGNAL_PIECES)
+    return (1 - model.sparsity) * nulls + model.sparsity * signals

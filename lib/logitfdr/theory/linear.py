@@ -1,13 +1,18 @@
 """The lasso's tradeoff in a linear model, for comparison with the logistic one."""
 
 import numpy as np
+from scipy.special import ndtr
 
 from .. import checks
-from ..model import Model
+from ..model import Model, check_independent
 from ..penalties import Penalty
-from .solution import beyond, check_model
-from .system import coefficient_side, tails
-from .tradeoff import Tradeoff
+from .curves import Tradeoff, false_share
+from .quadrature import beyond
+from .system import column_side, tails
+
+_POINTS = 200
+_MOST_ROUNDS = 2000
+_DIVERGED = 1e9  # at too low a cutoff τ grows without end, and is held here
 
 
 def linear_tradeoff(model: Model, noise: float) -> Tradeoff:
@@ -22,25 +27,29 @@ def linear_tradeoff(model: Model, noise: float) -> Tradeoff:
     >>> round(float(curve.tpp[curve.fdp <= 0.2].max()), 1)
     0.4
     """
-    check_model(model)
+    check_independent(model, "linear_tradeoff")
     checks.number("noise", noise)
-    cutoffs = np.geomspace(
-        0.02, 6 * (1 + (model.delta * np.max(model.law.means**2 + model.law.sds**2)) ** 0.5), 200
-    )
+    law = model.law
+    largest_effect = np.sqrt(np.max(law.means**2 + law.sds**2))
+    cutoffs = np.geomspace(0.02, 6 * (1 + model.delta**0.5 * largest_effect), _POINTS)
+
+    # The linear lasso's coefficients are the logistic one's at θ = c = 1 and ν = τ.
     ones = np.ones_like(cutoffs)
     tau = ones * np.sqrt((noise + model.kappa2) / model.delta)
-    for _ in range(2000):
-        moments, _ = coefficient_side(model.delta, tails(model, cutoffs * tau, Penalty()), ones, tau, ones)
-        covariance, variance, crowding = moments
-        previous, tau = (
-            tau,
-            np.minimum(np.sqrt((noise + model.kappa2 - 2 * covariance + variance) / model.delta), 1e9),
-        )
-        settled, possible = np.abs(tau / previous - 1) < 1e-10, crowding < 1  # a lasso selects at most n
+    for _ in range(_MOST_ROUNDS):
+        thresholded = tails(model, cutoffs * tau, Penalty())
+        moments, _ = column_side(model.delta, thresholded, theta=ones, nu=tau, c=ones)
+        covariance, variance, selected_per_row = moments
+        mse = model.kappa2 - 2 * covariance + variance
+        previous = tau
+        tau = np.minimum(np.sqrt((noise + mse) / model.delta), _DIVERGED)
+        settled = np.abs(tau / previous - 1) < 1e-10
+        possible = selected_per_row < 1  # a lasso selects at most n columns
         if settled[possible].all():
             break
-    cutoffs, tau = cutoffs[settled & possible], tau[settled & possible, None]
-    law = model.law
+
+    cutoffs = cutoffs[settled & possible]
+    tau = tau[settled & possible, None]
     tpp = beyond(cutoffs[:, None] * tau, law.means, np.hypot(law.sds, tau)) @ law.weights
-    false = (1 - model.sparsity) * beyond(cutoffs, np.zeros(1), np.ones(1))
-    return Tradeoff(model, "linear lasso", cutoffs, false / (false + model.sparsity * tpp + 1e-300), tpp)
+    fdp = false_share(model, nulls=2 * ndtr(-cutoffs), signals=tpp)
+    return Tradeoff(model, "linear lasso", cutoff=cutoffs, fdp=fdp, tpp=tpp)

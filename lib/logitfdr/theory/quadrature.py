@@ -9,6 +9,7 @@ from ..checks import Floats
 from ..model import Law
 
 REACH = 7.0  # standard deviations: a Gaussian has 1e-12 of its mass beyond
+_UNDERFLOW = 40  # standard deviations: the density is 0 in double precision
 
 # The logistic function is a scale mixture of normal distribution functions. These ten terms, fitted by
 # least squares, are within 1e-9 of it everywhere, and turn its Gaussian averages into closed forms.
@@ -31,7 +32,7 @@ _ROOT_2PI = float(np.sqrt(2 * np.pi))
 _HEIGHTS = _SHARES / _ROOT_2PI
 
 
-def each(values: Floats) -> Floats:
+def per_node(values: Floats) -> Floats:
     """One value for each penalty, set against a last axis of nodes. A lone value stays a fast scalar."""
     return values[..., None] if values.ndim else values
 
@@ -41,14 +42,21 @@ def density(z: Floats) -> Floats:
     return np.exp(-0.5 * z * z) / _ROOT_2PI
 
 
+def beyond(cut: Floats, mean: Floats, sd: Floats) -> Floats:
+    """P(|U| > cut) for a Gaussian U."""
+    return ndtr((mean - cut) / sd) + ndtr((-mean - cut) / sd)
+
+
 def logistic_normal(mean: Floats, variance: Floats) -> Floats:
     """E ρ'(T), E ρ''(T) and E ρ'''(T) for a Gaussian T, stacked. `mean` has an extra last axis of nodes."""
-    slope = (each(variance) + _VARIANCES) ** -0.5
-    z = mean[..., None] * slope[..., None, :]
-    height, weights = np.exp(-0.5 * z * z), _HEIGHTS * slope
-    return np.array(
-        [ndtr(z) @ _SHARES, np.matvec(height, weights), -mean * np.matvec(height, weights * slope * slope)]
-    )
+    slopes = (per_node(variance) + _VARIANCES) ** -0.5  # of each normal term, once T's noise has blurred it
+    z = mean[..., None] * slopes[..., None, :]
+    bells = np.exp(-0.5 * z * z)
+    heights = _HEIGHTS * slopes
+    risk = ndtr(z) @ _SHARES
+    curvature = np.matvec(bells, heights)
+    curvature_slope = -mean * np.matvec(bells, heights * slopes * slopes)
+    return np.array([risk, curvature, curvature_slope])
 
 
 @cache
@@ -59,15 +67,23 @@ def _legendre(order: int) -> tuple[Floats, Floats]:
 
 def panels(edges: Floats, order: int = 8) -> tuple[Floats, Floats]:
     """Gauss–Legendre nodes and weights between successive edges, which run along the last axis."""
-    nodes, weights = _legendre(order)
-    width = np.diff(edges)[..., None]
+    unit_nodes, unit_weights = _legendre(order)
+    widths = np.diff(edges)[..., None]
+    nodes = edges[..., :-1, None] + widths * unit_nodes
+    weights = widths * unit_weights
     shape = (*edges.shape[:-1], -1)
-    return (edges[..., :-1, None] + width * nodes).reshape(shape), (width * weights).reshape(shape)
+    return nodes.reshape(shape), weights.reshape(shape)
+
+
+def joined(shared: Floats, own: Floats) -> Floats:
+    """Each row of `own`, with the same `shared` values put before it."""
+    repeated = np.broadcast_to(shared, (*own.shape[:-1], shared.size))
+    return np.concatenate([repeated, own], axis=-1)
 
 
 def normal_tail(start: float | Floats, pieces: int = 4) -> tuple[Floats, Floats]:
     """Nodes and weights for the standard normal law above `start`, along a new last axis."""
-    start = np.clip(start, -REACH, 40)
+    start = np.clip(start, -REACH, _UNDERFLOW)
     end = np.sqrt(np.maximum(start, 0) ** 2 + REACH**2)  # far out, the density falls faster
     z, width = panels(np.linspace(start, end, pieces + 1, axis=-1))
     return z, width * density(z)
@@ -78,18 +94,24 @@ def point_masses(law: Law, kinks: Floats) -> Law:
 
     Kinks run along the last axis, and any other axes carry over to the result.
     """
-    points = law.sds == 0
-    if points.all():
+    is_point = law.sds == 0
+    if is_point.all():
         return law
-    means, sds, weights = (column[~points] for column in law)
+    means = law.means[~is_point]
+    sds = law.sds[~is_point]
+    weights = law.weights[~is_point]
+
     top = (np.abs(means) + REACH * sds).max()
-    sizes = np.append(top * 0.7 ** np.arange(30), 0)
-    fixed = np.concatenate([sizes, -sizes, np.linspace(means - REACH * sds, means + REACH * sds, 8).ravel()])
-
-    def joined(shared: Floats, own: Floats) -> Floats:
-        return np.concatenate([np.broadcast_to(shared, (*own.shape[:-1], shared.size)), own], axis=-1)
-
+    towards_zero = np.append(top * 0.7 ** np.arange(30), 0)  # the last panel is 3e-5 of the range
+    across_components = np.linspace(means - REACH * sds, means + REACH * sds, 8).ravel()
+    shared_edges = np.concatenate([towards_zero, -towards_zero, across_components])
     kinks = np.minimum(kinks, top)
-    nodes, width = panels(np.sort(joined(fixed, np.concatenate([kinks, -kinks], axis=-1))))
+    edges = joined(shared_edges, np.concatenate([kinks, -kinks], axis=-1))
+
+    nodes, width = panels(np.sort(edges))
     mass = width * (density((nodes[..., None] - means) / sds) @ (weights / sds))
-    return Law(joined(law.means[points], nodes), np.zeros(1), joined(law.weights[points], mass))
+    return Law(
+        means=joined(law.means[is_point], nodes),
+        sds=np.zeros(1),
+        weights=joined(law.weights[is_point], mass),
+    )

@@ -1,104 +1,21 @@
-"""The limiting tradeoff between false and true discoveries, and the power at a level."""
-
-from __future__ import annotations
-
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+"""The limiting tradeoff between false and true discoveries, and the power at a level, for every method."""
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import Floats
-from ..model import Model
-from ..results import Result, axes
-from .knockoffs import Doubled, contest
-from .solution import check_model, penalties, solve
-from .system import penalty_scales
+from ..model import Model, check_independent, check_model
+from .best import best_curve, message_passing_curve
+from .correlated_curves import correlated_lasso_curve, correlated_lcd_curve, power_with_error
+from .curves import Curve, Tradeoff, span
+from .guesses import penalty_scales
+from .knockoffs import lcd_curve, lsm_curve
+from .solution import penalties, solve
+from .splitting import mirror_curve, scale_free_curve
 
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-METHODS = ("lasso", "knockoff", "knockoff-lsm")
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Tradeoff(Result):
-    """A method's limiting FDP and TPP, from its loosest cutoff to its strictest.
-
-    Attributes
-    ----------
-    cutoff
-        The penalty λ for the lasso, and the threshold t on the statistics for knockoffs.
-    fdp, tpp
-        (16) and (17) for the lasso, (30) and (31) for LCD, (38) and (39) for LSM.
-    fdp_hat, bias
-        With knockoffs, the limit of the estimated FDP, (32) or (40), and its excess, (34) or (41).
-    lam
-        For LCD, the penalty of equation (18) at which the statistics are computed.
-    """
-
-    model: Model = field(repr=False)
-    method: str
-    cutoff: Floats
-    fdp: Floats
-    tpp: Floats
-    fdp_hat: Floats | None = None
-    bias: Floats | None = None
-    lam: float | None = None
-
-    def plot(self, ax: Axes | None = None, *, estimated: bool = False, **style: object) -> Axes:
-        """Draw the FDP, or its estimate, against the TPP. Other keywords go to matplotlib's `plot`."""
-        ax = axes(ax)
-        if estimated and self.fdp_hat is None:
-            raise ValueError("Only knockoffs have an estimated FDP.")
-        ax.plot(self.tpp, self.fdp_hat if estimated else self.fdp, **{"label": self.method, **style})  # type: ignore[arg-type]
-        ax.set(xlabel="true positive proportion", ylabel="false discovery proportion")
-        return ax
-
-
-def curve_of(
-    model: Model, method: str, lam: float | None = None, as_printed: bool = False
-) -> tuple[Callable[[Floats], Tradeoff], float, float]:
-    """A function from cutoffs to the method's curve, and the range of cutoffs in which anything changes."""
-    check_model(model)
-    if checks.choice("method", method, METHODS) != "knockoff" and lam is not None:
-        raise ValueError(f'lam belongs to method="knockoff": the cutoff of {method} is itself a penalty.')
-
-    def lasso(lams: Floats) -> Tradeoff:
-        fit = solve(model, lams)
-        return Tradeoff(model, method, lams, fit.fdp, fit.tpp)
-
-    if method == "lasso":
-        noise, top = penalty_scales(model)
-        return lasso, 1e-3 * noise, top
-
-    doubled = Doubled.of(model, as_printed)
-    noise, top = penalty_scales(doubled.model)
-
-    def from_contest(cutoffs: Floats, chances: tuple[Floats, ...], lam: float | None = None) -> Tradeoff:
-        null_wins, tpp, signal_loses = chances
-        false = (1 - model.sparsity) * null_wins
-        selected = false + model.sparsity * tpp + 1e-300
-        fdp, bias = false / selected, model.sparsity * signal_loses / selected
-        return Tradeoff(model, method, cutoffs, fdp, tpp, fdp + bias, bias, lam)
-
-    def lsm(cutoffs: Floats) -> Tradeoff:  # the paper leaves the penalty open: we solve at λ = t
-        return from_contest(cutoffs, contest(doubled.fit(cutoffs), 0 * cutoffs))
-
-    if method == "knockoff-lsm":
-        return lsm, 1e-2 * noise * doubled.unit, top * doubled.unit
-
-    fit = doubled.fit(None if lam is None else checks.number("lam", lam, ends="[]"))
-    per_margin = fit.scale / doubled.unit
-
-    def lcd(cutoffs: Floats) -> Tradeoff:
-        return from_contest(
-            cutoffs, contest(fit, np.minimum(cutoffs / per_margin, 1e30)), fit.lam * doubled.unit
-        )
-
-    return lcd, 1e-4 * fit.nu * per_margin, top * fit.nu / noise * per_margin
+METHODS = ("lasso", "knockoff", "knockoff-lsm", "ds", "ds-fast", "sbh", "best", "message-passing")
+_POINTS = 200  # of a default curve: the power can be read from it to three digits
 
 
 def tradeoff(
@@ -107,19 +24,28 @@ def tradeoff(
     *,
     cutoffs: ArrayLike | None = None,
     lam: float | None = None,
+    mirror: str | None = None,
     as_printed: bool = False,
 ) -> Tradeoff:
-    """The limiting tradeoff curve of the lasso or of independent knockoffs.
+    """A method's limiting tradeoff curve.
 
     Parameters
     ----------
     model : Model
-    method : {"lasso", "knockoff", "knockoff-lsm"}
-        Selection by non-zero coefficients, by the LCD statistic (22), or by the LSM statistic (21).
+        With a correlation, the method is "lasso" or "knockoff", and the curve has Monte Carlo errors.
+    method : str
+        "lasso" selects the non-zero coefficients. "knockoff" and "knockoff-lsm" use the LCD statistic (22)
+        and the LSM statistic (21). "ds", "ds-fast" and "sbh" split the rows, as in `select`. "best" is the
+        Bayes-optimal limit, which no method passes, and "message-passing" is what the best known fast
+        algorithm reaches.
     cutoffs : sequence of float, optional
-        Penalties for the lasso, thresholds for knockoffs. By default 200 that span the curve.
+        Penalties for the lasso, and thresholds for the others: see `Tradeoff`. By default 200 that span the
+        curve.
     lam : float, optional
-        For "knockoff", the penalty of equation (18). By default the one with the least MSE.
+        For "knockoff", the penalty of equation (18), by default the one with the least MSE. For "ds" and
+        "ds-fast", the penalty of the debiased lasso on a half. Without it "ds" uses the MLE, if that exists.
+    mirror : {"product", "sum", "min"}, optional
+        The mirror function of "ds" and "ds-fast". By default the product.
     as_printed : bool
         Use the paper's rescaling for knockoffs, which halves the signal and understates the power.
 
@@ -129,10 +55,10 @@ def tradeoff(
     >>> curve.fdp.round(2), curve.tpp.round(2)
     (array([0.35, 0.15]), array([0.41, 0.29]))
     """
-    curve, low, high = curve_of(model, method, lam, as_printed)
-    if cutoffs is not None:
-        return curve(np.atleast_1d(penalties(cutoffs, "cutoffs")))
-    return curve(span(low, high, 200))
+    curve = curve_of(model, method, lam, as_printed, mirror)
+    if cutoffs is None:
+        return curve.at(span(curve.low, curve.high, _POINTS))
+    return curve.at(np.atleast_1d(penalties(cutoffs, "cutoffs")))
 
 
 def power(
@@ -141,34 +67,74 @@ def power(
     method: str = "knockoff",
     *,
     lam: float | None = None,
+    mirror: str | None = None,
     as_printed: bool = False,
 ) -> float:
     """The limiting share of the signals that is found at level `fdr`.
 
-    Knockoffs stop where their *estimated* FDP reaches the level, as they do on data. The lasso is given
-    the penalty at which its true FDP does. The other arguments are those of `tradeoff`. This is the limit
-    for many signals: `sample_size` counts what a finite study loses.
+    Knockoffs and data splitting stop where their *estimated* FDP reaches the level, as they do on data. The
+    lasso, "best" and "message-passing" stop where their true FDP does. The other arguments are those of
+    `tradeoff`. This is the limit for many signals: `sample_size` counts what a finite study loses.
+
+    With correlated columns, the float has an attribute `error`: its Monte Carlo standard error.
 
     Examples
     --------
     >>> model = Model(delta=2, sparsity=0.2, kappa2=4)
     >>> round(power(model, fdr=0.2), 3), round(power(model, fdr=0.2, as_printed=True), 3)
     (0.304, 0.193)
+    >>> round(power(model, fdr=0.1, method="best"), 4)
+    0.2722
     """
     checks.number("fdr", fdr, 0, 1)
-    curve, low, high = curve_of(model, method, lam, as_printed)
-    cutoffs = span(low, high, 40)
-    for _ in range(3):  # each round looks closer at where the best cutoff stops meeting the level
-        found = curve(cutoffs)
-        level = found.fdp if found.fdp_hat is None else found.fdp_hat
-        tpp = np.where(level <= fdr, found.tpp, 0)
-        best = len(tpp) - 1 - int(np.argmax(tpp[::-1] >= tpp.max() - 1e-14))
-        if best == 0 or not tpp[best] or level[best - 1] <= fdr:
-            return float(tpp[best])
-        cutoffs = np.linspace(cutoffs[best - 1], cutoffs[best], 12)
-    return float(np.interp(fdr, level[[best, best - 1]], found.tpp[[best, best - 1]]))
+    curve = curve_of(model, method, lam, as_printed, mirror)
+    if not model.independent:
+        return power_with_error(curve, fdr)
+    tpp, _ = curve.power(fdr)
+    return tpp
 
 
-def span(low: float, high: float, points: int) -> Floats:
-    """Cutoffs from `low` to `high`, spaced by ratios, but thinly near `low`, where little changes."""
-    return high * (low / high) ** (np.linspace(1, 0, points) ** 2 / 2 + np.linspace(1, 0, points) / 2)
+def curve_of(
+    model: Model, method: str, lam: float | None = None, as_printed: bool = False, mirror: str | None = None
+) -> Curve:
+    """The method's curve, for the arguments of `tradeoff`."""
+    check_model(model)
+    checks.choice("method", method, METHODS)
+    if lam is not None:
+        if method not in ("knockoff", "ds", "ds-fast"):
+            raise ValueError(f'lam belongs to the methods "knockoff", "ds" and "ds-fast", not to "{method}".')
+        lam = checks.number("lam", lam, ends="[]")
+    if mirror is not None and method not in ("ds", "ds-fast"):
+        raise ValueError(f'mirror belongs to the methods "ds" and "ds-fast", not to "{method}".')
+
+    if method == "lasso":
+        return _lasso_curve(model)
+    if method == "knockoff" and not model.independent and not as_printed:
+        return correlated_lcd_curve(model, lam)
+
+    check_independent(model, "as_printed" if method == "knockoff" else f'method="{method}"')
+    match method:
+        case "knockoff":
+            return lcd_curve(model, lam, as_printed)
+        case "knockoff-lsm":
+            return lsm_curve(model, as_printed)
+        case "ds" | "ds-fast":
+            return mirror_curve(model, method, "product" if mirror is None else mirror, lam)
+        case "sbh":
+            return scale_free_curve(model)
+        case "best":
+            return best_curve(model)
+        case _:
+            return message_passing_curve(model)
+
+
+def _lasso_curve(model: Model) -> Curve:
+    if not model.independent:
+        return correlated_lasso_curve(model)
+
+    def at(lams: Floats) -> Tradeoff:
+        fit = solve(model, lams)
+        return Tradeoff(model, "lasso", cutoff=lams, fdp=fit.fdp, tpp=fit.tpp)
+
+    noise, top = penalty_scales(model)
+    return Curve(at, low=1e-3 * noise, high=top)

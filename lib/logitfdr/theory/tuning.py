@@ -1,15 +1,21 @@
 """The penalty with the least limiting MSE, equation (10)."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
 import numpy as np
 from numpy.polynomial import Chebyshev
 
 from ..checks import Floats
-from ..model import Model
-from .solution import Solution, Values, check_model, solve
-from .system import penalty_scales
+from ..model import Model, check_model
+from .guesses import penalty_scales
+from .limits import Solution, Values
+from .solution import solve
 
 MEASURABLE = 1e-6  # the least share of κ² by which a fit must beat the zero fit
 _STRIDE = 0.3  # in log λ
+_DEGREE = 10  # of a polynomial that follows the MSE over two strides to the solver's own accuracy
 
 
 def tune(model: Model) -> Solution:
@@ -23,26 +29,37 @@ def tune(model: Model) -> Solution:
     >>> print(f"{best.lam:.4f} {best.mse:.4f}")
     0.2345 1.4543
     """
+    check_model(model)
+    return least_mse(model, partial(solve, model))
+
+
+def least_mse(model: Model, solve_at: Callable[[Any], Solution]) -> Solution:
+    """The solution with the least MSE, of those that `solve_at` gives for a penalty or an array of them."""
 
     def excess(log_lam: float | Floats) -> Values:
-        """MSE − κ², in a form that keeps its digits near the zero fit."""
-        fit = solve(model, np.exp(log_lam))
-        return fit.sigma**2 + model.kappa2 * fit.alpha * (fit.alpha - 2)
+        return solve_at(np.exp(log_lam)).excess_mse
 
-    check_model(model)
     noise, top = penalty_scales(model)
-    here = np.log(noise)
-    least, stride = excess(here), _STRIDE
-    if excess(here + stride) > least:
-        stride = -stride
-    while np.log(1e-6 * noise) < here < np.log(top) and (further := excess(here + stride)) < least:
-        here, least = here + stride, further
-    if least > -MEASURABLE * model.kappa2 / 10:
-        return solve(model, np.inf)
+    measurable = MEASURABLE * model.kappa2
 
-    # The minimum is bracketed. A polynomial through a few points finds it to the solver's own accuracy.
-    ends = np.array([here - _STRIDE, here + _STRIDE])
-    curve = Chebyshev.interpolate(excess, 10, ends)
-    candidates = np.clip(curve.deriv().roots().real, *ends)
+    # Walk downhill from λ = ν until the next stride would go up.
+    here = np.log(noise)
+    least = excess(here)
+    stride = -_STRIDE if excess(here + _STRIDE) > least else _STRIDE
+    while np.log(1e-6 * noise) < here < np.log(top):
+        further = excess(here + stride)
+        if further >= least:
+            break
+        here += stride
+        least = further
+    if least > -measurable / 10:  # too far from measurable for a finer search to matter
+        return solve_at(np.inf)
+
+    low = here - _STRIDE
+    high = here + _STRIDE
+    curve = Chebyshev.interpolate(excess, _DEGREE, domain=[low, high])
+    candidates = np.clip(curve.deriv().roots().real, low, high)
     best = candidates[np.argmin(curve(candidates))]
-    return solve(model, np.exp(best) if curve(best) < -MEASURABLE * model.kappa2 else np.inf)
+    if curve(best) >= -measurable:
+        return solve_at(np.inf)
+    return solve_at(np.exp(best))

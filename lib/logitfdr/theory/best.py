@@ -1,0 +1,182 @@
+"""The best tradeoff that any method can have: the Bayes-optimal limit of Barbier and others (2019).
+
+The posterior sees each coefficient as B + √v·Z. If its mean explains a variance q of the true log odds, then
+
+    1/v = δ·information_per_row(q)    and    q = explained_variance(v).
+
+Where these have several solutions, message passing stops at the one with the least q, and the free energy
+says which one the posterior itself is at.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import brentq
+from scipy.special import log_expit, log_ndtr, ndtr, ndtri_exp
+
+from ..checks import Floats
+from ..model import Law, Model
+from .curves import Curve, Tradeoff, false_share
+from .quadrature import REACH, density, logistic_normal, panels
+
+_SCAN_POINTS = 60  # solutions that lie closer than a step of this scan can be missed, where they merge
+_AREA_PANELS = 6  # with eight nodes each, for the free energy between two solutions
+_LOPSIDED = 30  # the log odds at which one tail has, to 13 digits, all of the selected nulls
+_BISECTIONS = 30  # the TPP is flat in the split between the tails, so this leaves rounding error
+
+
+class FixedPoint(NamedTuple):
+    """A stable solution: the explained variance q, the noise's variance v, and the free energy.
+
+    The free energy is per column, and relative to the solution that message passing reaches.
+    """
+
+    explained: float
+    noise: float
+    free_energy: float
+
+
+def information_per_row(model: Model, explained: float) -> float:
+    """The Fisher information of a label about its log odds, of whose variance `explained` is known.
+
+    It is E[m'(Z)²/(m(Z)(1 − m(Z)))], where m(z) and m'(z) are the means of ρ' and ρ'' over the unknown part.
+    In a case-control study it is that of the labels given X, as in any logistic regression.
+    """
+    log_odds, mass = model.log_odds_rule()
+    known = model.intercept + log_odds * np.sqrt(explained / model.kappa2)
+    unknown_variance = np.array(max(model.kappa2 - explained, 0))
+    risk, slope, _ = logistic_normal(known, unknown_variance)
+    no_risk = logistic_normal(-known, unknown_variance)[0]  # 1 − m, without cancellation
+    information = slope**2 / (risk * no_risk + 1e-300)
+
+    control_weight, case_weight = model.class_weights
+    sampling = case_weight * control_weight / (case_weight * risk + control_weight * no_risk)
+    return float(mass @ (information * sampling))
+
+
+def explained_variance(model: Model, noise: float) -> float:
+    """E[E(B | U)²], where U is B plus Gaussian noise of variance `noise`."""
+    law = model.law.with_nulls(model.sparsity)
+    variances = law.sds**2 + noise
+    sds = np.sqrt(variances)
+
+    # Panels cover each component. Rounding their edges merges those of components that overlap.
+    edges = law.means + sds * np.linspace(-REACH, REACH, 29)[:, None]
+    spacing = np.sqrt(noise) / 2
+    u, width = panels(spacing * np.unique(np.round(edges / spacing)))
+
+    deviations = u[:, None] - law.means
+    joint = law.weights * density(deviations / sds) / sds
+    component_means = law.means + law.sds**2 / variances * deviations  # E(B | U, the component)
+    marginal = joint.sum(axis=1)
+    posterior_mean = np.vecdot(joint, component_means) / (marginal + 1e-300)
+    return min(float(width @ (marginal * posterior_mean**2)), model.kappa2)
+
+
+def noise_at(model: Model, explained: float) -> float:
+    """The variance v with which a coefficient is seen, once a variance q of the log odds is explained."""
+    return 1 / (model.delta * information_per_row(model, explained))
+
+
+def progress(explained: float, model: Model) -> float:
+    """What one round of message passing adds to the explained variance. It is 0 at a solution."""
+    return explained_variance(model, noise_at(model, explained)) - explained
+
+
+def fixed_points(model: Model) -> list[FixedPoint]:
+    """Every stable solution, from the one that explains least to the one that explains most.
+
+    Examples
+    --------
+    >>> [round(point.noise, 4) for point in fixed_points(Model(delta=2, sparsity=0.2, kappa2=4))]
+    [4.0673]
+    """
+    # A round is increasing in q, so every solution lies between its results from q = 0 and from q = κ².
+    low = explained_variance(model, noise_at(model, 0))
+    high = explained_variance(model, noise_at(model, model.kappa2))
+    angles = np.linspace(0, np.pi / 2, _SCAN_POINTS)
+    scan = low + (high - low) * np.sin(angles) ** 2  # densest at the ends, where the solutions tend to be
+    gains = np.array([progress(explained, model) for explained in scan])
+
+    solutions = []
+    if gains[0] <= 0:  # by rounding error alone, as at the other end
+        solutions.append(low)
+    for k in np.flatnonzero((gains[:-1] > 0) & (gains[1:] <= 0)):
+        solutions.append(brentq(progress, scan[k], scan[k + 1], args=(model,), xtol=1e-12 * model.kappa2))
+    if gains[-1] > 0:
+        solutions.append(high)
+    return [FixedPoint(q, noise_at(model, q), free_energy(model, solutions[0], q)) for q in solutions]
+
+
+def free_energy(model: Model, start: float, end: float) -> float:
+    """The free energy at the explained variance `end`, less that at `start`. Lower is likelier.
+
+    Along the curve 1/v = δ·information_per_row(q), its slope in 1/v is minus half of `progress`. So it is an
+    area, as in Maxwell's rule.
+    """
+    if start == end:
+        return 0.0
+    explained, width = panels(np.linspace(start, end, _AREA_PANELS + 1))
+    step = 1e-3 * width.min()
+    above = np.array([1 / noise_at(model, q + step) for q in explained])
+    below = np.array([1 / noise_at(model, q - step) for q in explained])
+    precision_slope = (above - below) / (2 * step)
+    gains = np.array([progress(q, model) for q in explained])
+    return float(-width @ (gains * precision_slope) / 2)
+
+
+def best_curve(model: Model) -> Curve:
+    """The curve of the posterior probabilities."""
+    likeliest = min(fixed_points(model), key=lambda point: point.free_energy)
+    return _likelihood_ratio_curve(model, "best", likeliest.noise)
+
+
+def message_passing_curve(model: Model) -> Curve:
+    """The curve that approximate message passing reaches, if it starts with no knowledge of the signals."""
+    return _likelihood_ratio_curve(model, "message-passing", fixed_points(model)[0].noise)
+
+
+def _likelihood_ratio_curve(model: Model, method: str, noise: float) -> Curve:
+    """The curve of Neyman and Pearson's test of B = 0, given B + √v·Z."""
+    noise_sd = np.sqrt(noise)
+    scores = Law(  # of a signal, in units of the noise
+        means=model.law.means / noise_sd,
+        sds=np.hypot(model.law.sds / noise_sd, 1),
+        weights=model.law.weights,
+    )
+
+    def at(cutoffs: Floats) -> Tradeoff:
+        left, right = _most_powerful_region(scores, cutoffs)
+        below = ndtr((left[:, None] - scores.means) / scores.sds)
+        above = ndtr((scores.means - right[:, None]) / scores.sds)
+        tpp = (below + above) @ scores.weights
+        fdp = false_share(model, nulls=2 * ndtr(-cutoffs), signals=tpp)
+        return Tradeoff(model, method, cutoff=cutoffs, fdp=fdp, tpp=tpp)
+
+    return Curve(at, low=1e-3, high=np.max(np.abs(scores.means) + REACH * scores.sds))
+
+
+def _most_powerful_region(scores: Law, cutoffs: Floats) -> tuple[Floats, Floats]:
+    """The ends of the interval outside which a share 2Φ(−cutoff) of the nulls, and most signals, lie.
+
+    The likelihood ratio is convex in the score, so the best region is two tails with equal ratios at their
+    ends. For a symmetric law those are ±cutoff. In general, bisection finds how the tails share the nulls.
+    """
+    log_nulls = np.log(2) + log_ndtr(-np.minimum(cutoffs, 1e100))
+    low = np.full(len(cutoffs), -float(_LOPSIDED))
+    high = -low
+    for _ in range(_BISECTIONS):
+        split = (low + high) / 2  # the log odds that a selected null is in the left tail
+        left = ndtri_exp(log_nulls + log_expit(split))
+        right = -ndtri_exp(log_nulls + log_expit(-split))
+        favours_left = _log_likelihood_ratio(scores, left) > _log_likelihood_ratio(scores, right)
+        low = np.where(favours_left, split, low)
+        high = np.where(favours_left, high, split)
+    return left, right
+
+
+def _log_likelihood_ratio(scores: Law, z: Floats) -> Floats:
+    """The logarithm of a signal's density at the score z, over a null's."""
+    standardised = (z[:, None] - scores.means) / scores.sds
+    log_densities = np.log(scores.weights / scores.sds) - standardised**2 / 2
+    return np.logaddexp.reduce(log_densities, axis=1) + z**2 / 2

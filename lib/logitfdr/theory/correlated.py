@@ -18,14 +18,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.interpolate import PchipInterpolator
+from scipy.interpolate import CubicHermiteSpline, PchipInterpolator
 from scipy.special import ndtri
 
 from ..checks import Floats, Mask, NoSolutionError
 from ..model import Model
 from ..penalties import Penalty
 from ..seeds import generator
-from .gaussian_lasso import Fit, GaussianLasso, columns_of, draw_coefficients
+from .gaussian_lasso import Fit, GaussianLasso, columns_of, draw_coefficients, soft
 from .guesses import zero_fit
 from .limits import Solution, Values, average, plain, solution_at
 from .newton import Root, newton
@@ -66,7 +66,7 @@ class LassoLimits:
         self.top = float(np.abs(scores).max())  # the least penalty that selects nothing
         root = Root(unknowns, moments=np.zeros(3), residual=np.array(0.0))
         limits = self._limits(np.zeros_like(scores))
-        self.rungs = [Rung(self.top, root, scores / self.lasso.weight, limits)]
+        self.rungs = [Rung(self.top, root, scores, limits)]
 
     def solution(self, lam: ArrayLike) -> CorrelatedSolution:
         """The solution at one penalty or several."""
@@ -92,6 +92,10 @@ class LassoLimits:
         values = {each.name: getattr(shared, each.name) for each in fields(shared)}
         for name in rungs[0].limits:
             values[name] = plain(np.maximum(interpolate([rung.limits[name] for rung in rungs]), 0))
+
+        # A monotone cubic would put the least MSE on a rung. This one takes its slopes from the neighbours.
+        mse = np.array([rung.limits["mse"] for rung in rungs])
+        values["mse"] = plain(CubicHermiteSpline(heights, mse, np.gradient(mse, heights))(wanted))
         return CorrelatedSolution(source=self, **values)
 
     def coefficients(self, lam: float) -> Floats:
@@ -103,7 +107,7 @@ class LassoLimits:
         rung = self._settle(lam, above)
         if rung is None:
             raise _no_solution(lam, above[-1].lam)
-        return np.exp(rung.root.unknowns[2]) * self.lasso.estimates(rung.state, lam)
+        return np.exp(rung.root.unknowns[2]) * soft(rung.state, lam)
 
     def lowest(self, lam: float) -> float:
         """`lam`, or the last rung's penalty if the ladder ends above it."""
@@ -133,6 +137,7 @@ class LassoLimits:
     def _settle(self, lam: float, above: list[Rung]) -> Rung | None:
         """Improve û and the unknowns in turn, until neither moves. None if they do not come to rest."""
         unknowns, state = self._extrapolate(lam, above)
+        self.lasso.expect(selected=float(np.mean(np.abs(state) > lam)))
         for _ in range(_MOST_ROUNDS):
             theta, nu = np.exp(unknowns[:2])
             scores = self.lasso.scores(theta, nu)
@@ -142,7 +147,7 @@ class LassoLimits:
             if not root.found:  # û is still too rough
                 continue
             change = np.abs(root.unknowns - unknowns).max()
-            violation = fit.violation / min(nu, lam + _FLOOR * nu)
+            violation = fit.violation / (lam + _FLOOR * nu)
             unknowns = root.unknowns
             if max(change, violation) <= TOLERANCE:
                 coef = np.exp(unknowns[2]) * fit.estimates
@@ -155,29 +160,27 @@ class LassoLimits:
         if len(above) == 1:
             return last.root.unknowns, last.state
         before = above[-2]
-        further = (lam - last.lam) / (last.lam - before.lam)
+        further = float((lam - last.lam) / (last.lam - before.lam))
         unknowns = last.root.unknowns + further * (last.root.unknowns - before.root.unknowns)
         state = last.state + further * (last.state - before.state)
         return unknowns, state
 
     def _limits(self, coef: Floats) -> dict[str, float]:
         truth = self.lasso.coef
-        false = count_pairs((coef != 0) & ~self.is_signal)
-        true = count_pairs((coef != 0) & self.is_signal)
-        signals = count_pairs(self.is_signal)
-        nulls = count_pairs(~self.is_signal)
+        false = sum_pairs((coef != 0) & ~self.is_signal)
+        true = sum_pairs((coef != 0) & self.is_signal)
+        signals = sum_pairs(self.is_signal)
+        nulls = sum_pairs(~self.is_signal)
 
-        # The zero fit's MSE is the same whatever the noise, so only the change from it has an error.
-        change = count_pairs(coef * (coef - 2 * truth))
-        zero_mse = count_pairs(truth**2)
-        relative_change, relative_error = ratio_with_error(change, zero_mse)
-        mean_square = np.mean(truth**2)
+        # The draws are scaled by βᵀΣβ, so the MSE is a ratio to that.
+        squared_errors = sum_pairs((coef - truth) ** 2)
+        log_odds_variances = sum_pairs(truth * self.lasso.signal) / self.model.kappa2
+        mse, mse_error = ratio_with_error(squared_errors, log_odds_variances)
 
         tpp, tpp_error = ratio_with_error(true, signals)
         return {
-            "mse": mean_square * (1 + relative_change),
-            "mse_error": mean_square * relative_error,
-            "zero_mse": mean_square,
+            "mse": mse,
+            "mse_error": mse_error,
             "nulls_selected": ratio_with_error(false, nulls)[0],
             "signals_selected": tpp,
             "fdp_error": ratio_with_error(false, false + true)[1],
@@ -192,15 +195,14 @@ class CorrelatedSolution(Solution):
     mse_error: Values
     fdp_error: Values
     tpp_error: Values
-    zero_mse: Values = field(repr=False)  # ‖β‖²/p, which correlation can set apart from κ²
     nulls_selected: Values = field(repr=False)
     signals_selected: Values = field(repr=False)
     source: LassoLimits = field(repr=False)
 
     @property
     def excess_mse(self) -> Values:
-        """The change in the MSE from the zero fit."""
-        return self.mse - self.zero_mse
+        """The change in the MSE from the zero fit's ‖β‖²/p, which correlation can set apart from κ²."""
+        return self.mse - self.source.rungs[0].limits["mse"]
 
     def limit(self, psi: Callable[[Floats, Floats], ArrayLike]) -> Values:
         """The mean of Ψ(β̂ⱼ, βⱼ) over the coefficients and the draws."""
@@ -233,7 +235,7 @@ def check_size(features: int, most: int, subject: str) -> None:
         )
 
 
-def count_pairs(values: Floats | Mask) -> Floats:
+def sum_pairs(values: Floats | Mask) -> Floats:
     """The sum over each draw and its twin with the opposite noise. These sums are independent."""
     return values.sum(axis=1, dtype=float).reshape(2, -1).sum(axis=0)
 

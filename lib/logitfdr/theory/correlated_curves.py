@@ -9,7 +9,7 @@ from ..checks import Floats
 from ..constructions import mvr
 from ..model import Model
 from ..seeds import generator
-from .correlated import MOST_COLUMNS, LassoLimits, check_size, count_pairs, lasso_limits, ratio_with_error
+from .correlated import MOST_COLUMNS, LassoLimits, check_size, sum_pairs, lasso_limits, ratio_with_error
 from .curves import Contest, Curve, Tradeoff
 from .gaussian_lasso import columns_of, draw_coefficients
 from .knockoffs import Doubled
@@ -77,13 +77,13 @@ def correlated_lcd_curve(model: Model, lam: float | None, seed: int = 0) -> Curv
     # A null's sign is a fair coin, so each one beyond a cutoff counts as half a win and half a loss.
     null_sizes = np.where(is_signal, 0, np.abs(statistics))
     signal_statistics = np.where(is_signal, statistics, 0)
-    nulls = count_pairs(~is_signal)
-    signals = count_pairs(is_signal)
+    nulls = sum_pairs(~is_signal)
+    signals = sum_pairs(is_signal)
 
     def shares_beyond(cutoff: float) -> list[float]:
-        false = count_pairs(null_sizes > cutoff) / 2
-        true = count_pairs(signal_statistics > cutoff)
-        lost = count_pairs(signal_statistics < -cutoff)
+        false = sum_pairs(null_sizes > cutoff) / 2
+        true = sum_pairs(signal_statistics > cutoff)
+        lost = sum_pairs(signal_statistics < -cutoff)
         null_wins, _ = ratio_with_error(false, nulls)
         signal_losses, _ = ratio_with_error(lost, signals)
         tpp, tpp_error = ratio_with_error(true, signals)
@@ -101,12 +101,15 @@ def correlated_lcd_curve(model: Model, lam: float | None, seed: int = 0) -> Curv
 
 
 def power_with_error(curve: Curve, fdr: float) -> Estimate:
-    """The power at a level. Its error has two parts: that of the TPP, and that of where the level is met."""
+    """The power at a level, whose error is that of the TPP plus that of where the level is met.
+
+    The two are added, and not their squares, because a draw with more true discoveries also has a lower FDP.
+    """
     tpp, cutoff = curve.power(fdr)
     there = curve.at(np.array([cutoff]))
     assert there.fdp_error is not None and there.tpp_error is not None
     looser, _ = curve.power(fdr + there.fdp_error[0])
     stricter, _ = curve.power(max(fdr - there.fdp_error[0], 0))
     estimate = Estimate(tpp)
-    estimate.error = float(np.hypot(there.tpp_error[0], (looser - stricter) / 2))
+    estimate.error = float(there.tpp_error[0] + (looser - stricter) / 2)
     return estimate

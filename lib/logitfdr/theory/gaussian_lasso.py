@@ -8,24 +8,23 @@ The fitted coefficients behave like c·û. With Σ = I this is soft(θβ + νz, 
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.special import ndtri
 
 from ..checks import Floats
-from ..linalg import cholesky, inverse
 from ..model import Law, Model
 
-# The number of draws aims at so many signals in all, which puts a TPP's standard error near 0.005.
-_SIGNALS_WANTED = 6000
-_MOST_ENTRIES = 200_000  # draws × p, which bounds the work on few columns
-_MOST_PRODUCTS = 60_000_000  # draws × p², which bounds it on many
+# The number of draws aims at so many signals in all, which puts a TPP's standard error near 0.004.
+_SIGNALS_WANTED = 12_000
+_MOST_ENTRIES = 240_000  # draws × p, which bounds the work on few columns
+_MOST_PRODUCTS = 120_000_000  # draws × p², which bounds it on many
 _LEAST_PAIRS = 16  # enough for a standard error
 
 # A chain is cut into pieces of so many correlation lengths, within these bounds.
 _LENGTHS_PER_PIECE = 50
 _PIECE_BOUNDS = (200, 1000)
 
-_RIDGE = 2e-6  # times √p: just over the negative eigenvalue that a checked matrix may have from rounding
-_LEAST_WEIGHT = 0.2  # of ADMM. The lasso avoids the directions in which a singular Σ is flat
+_FLAT = 0.02  # the lasso avoids directions with smaller eigenvalues, so they count as this
 _RELAXATION = 1.7  # of ADMM: Boyd and others (2011) advise 1.5 to 1.8
 _NEGLIGIBLE = 1e-12  # smaller entries would make subnormal products in single precision, which are slow
 
@@ -84,59 +83,81 @@ def _quantiles(law: Law, count: int) -> Floats:
 
 
 class GaussianLasso:
-    """Solves the problem for all draws at once, by ADMM. Its steps are not slowed by a few large factors.
+    """Solves the problem for all draws at once, by ADMM, whose steps a few large factors do not slow.
 
-    The iteration's whole state is one array, of which û is a soft threshold.
+    The iteration's state is one array, û plus a subgradient of λ‖u‖₁, so that û is its soft threshold.
     """
 
     def __init__(self, correlation: Floats, coef: Floats, random: np.random.Generator) -> None:
-        features = len(correlation)
-        identity = np.eye(features)
-        factor = cholesky(correlation + _RIDGE * np.sqrt(features) * identity)
-        noise = random.standard_normal(coef.shape) @ factor.T
+        eigenvalues, directions = eigh(correlation, driver="evd")
+        self.eigenvalues = np.maximum(eigenvalues, 0)
+        self.directions = _single(directions)
+        self.correlation = _single(correlation)
+
+        # The root is the symmetric one, which does not depend on LAPACK's choice of eigenvectors.
+        z = random.standard_normal(coef.shape)
+        noise = (z @ directions * np.sqrt(self.eigenvalues)) @ directions.T
 
         # The second half of the draws repeats the first with the noise negated, which steadies a TPP.
         self.coef = np.vstack([coef, coef])
         self.noise = _single(np.vstack([noise, -noise]))
         self.signal = _single(self.coef @ correlation)
-        self.correlation = _single(correlation)
 
-        # ADMM is fastest with a weight near Σ's typical eigenvalue: here, the root of their geometric mean.
-        self.weight = max(float(np.exp(np.mean(np.log(np.diag(factor))))), _LEAST_WEIGHT)
-        self.resolvent = _single(self.weight * inverse(cholesky(correlation + self.weight * identity)))
+        self.weight = np.nan  # ADMM's, and the matrix that goes with it
+        self.resolvent = np.empty((0, 0))
+
+    def expect(self, selected: float) -> None:
+        """Choose ADMM's weight for a fit that selects about this share of the columns.
+
+        It is fastest at the geometric mean of the least curvature among the selected columns and the
+        greatest among the others. We guess those as Σ's typical eigenvalue, and as 1/`selected`.
+        """
+        least = np.exp(np.mean(np.log(np.maximum(self.eigenvalues, _FLAT))))
+        greatest = 1 / max(selected, 1 / self.eigenvalues[-1])
+        weight = 2.0 ** round(np.log2(least * greatest) / 2)  # rounded, so that it seldom changes
+        if weight != self.weight:
+            self.weight = weight
+            scaled = self.directions * _single(weight / (self.eigenvalues + weight))
+            self.resolvent = _single(scaled @ self.directions.T)
 
     def scores(self, theta: float, nu: float) -> Floats:
         """θΣβ + νΣ^½z."""
         return float(theta) * self.signal + float(nu) * self.noise
 
-    def estimates(self, state: Floats, lam: float) -> Floats:
-        """û."""
-        threshold = float(lam) / self.weight
-        return state - np.clip(state, -threshold, threshold)
-
     def improve(self, state: Floats, scores: Floats, lam: float, steps: int) -> Floats:
-        """The state after so many steps."""
-        scaled_scores = scores / self.weight
+        """The state after so many steps of ADMM, in Douglas and Rachford's form."""
+        start = soft(state, lam)
+        point = start + (state - start) / self.weight
+        threshold = lam / self.weight
+
+        # Only the change from `start` goes through the resolvent, so that its rounding errors die away.
+        pull = (scores - start @ self.correlation) / self.weight - start
+        estimates = start
         for _ in range(steps):
-            sparse = self.estimates(state, lam)
-            smooth = (scaled_scores + 2 * sparse - state) @ self.resolvent
-            state = state + _RELAXATION * (smooth - sparse)
-        return state
+            smooth = start + (pull + 2 * estimates - point) @ self.resolvent
+            point += _RELAXATION * (smooth - estimates)
+            estimates = soft(point, threshold)
+        return estimates + self.weight * (point - estimates)
 
     def examine(self, state: Floats, scores: Floats, lam: float) -> Fit:
         """The estimates of a state, their means that the system needs, and how far they are from optimal."""
-        estimates = self.estimates(state, lam)
+        estimates = soft(state, lam)
         fitted = estimates @ self.correlation
-        subgradient = self.weight * (state - estimates)  # of λ‖u‖₁, which the scores' residual must equal
+        subgradient = state - estimates
         violations = scores - fitted - subgradient
         return Fit(
             estimates=estimates,
             with_signal=_mean(estimates * self.signal),
             with_noise=_mean(estimates * self.noise),
             with_itself=_mean(estimates * fitted),
-            selected=np.count_nonzero(estimates) / estimates.size,
+            selected=float(np.count_nonzero(estimates) / estimates.size),
             violation=np.sqrt(_mean(violations**2)),
         )
+
+
+def soft(values: Floats, threshold: float) -> Floats:
+    """Soft thresholding, in the precision of the values."""
+    return values - np.clip(values, -float(threshold), float(threshold))
 
 
 def _mean(values: Floats) -> float:

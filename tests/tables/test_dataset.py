@@ -143,12 +143,12 @@ def test_labels_in_a_file_of_their_own(read, tmp_path):
 REFUSED = [
     (with_cell("ill", "maybe"), r"has 3: \w+ \(\d+\), \w+ \(\d+\), maybe \(1\)"),
     (CLEAN.assign(ill="no"), r"has 1: no \(60\)"),
-    (with_cell("change", "<0.01"), "Line 5, column 'change', holds '<0.01'"),
-    (with_cell("age", "old"), "Line 5, column 'age', holds 'old'"),
-    (with_cell("change", "inf"), "Line 5, column 'change', holds 'inf'"),
-    (CLEAN.assign(change=["<0.01"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change'"),
-    (CLEAN.assign(change=["ND"] * 55 + [1, 2, 3, 4, 5]), "Line 2, column 'change', holds 'ND'"),
-    (csv().replace("\n", "\n9,<1,<1,<1,<1,West,no\n", 1), "Line 2, column 'age', holds '<1'"),
+    (with_cell("change", "<0.01"), "Column 'change' holds '<0.01' in line 5"),
+    (with_cell("age", "old"), "Column 'age' holds 'old' in line 5"),
+    (with_cell("change", "inf"), "Column 'change' holds 'inf' in line 5"),
+    (CLEAN.assign(change=["<0.01"] * 55 + [1, 2, 3, 4, 5]), "'<0.01' in line 2"),
+    (CLEAN.assign(change=["ND"] * 55 + [1, 2, 3, 4, 5]), "Column 'change' holds 'ND' in line 2"),
+    (csv().replace("\n", "\n9,<1,<1,<1,<1,West,no\n", 1), "Column 'age' holds '<1' in line 2"),
     (csv() + '"9,1,1,1,1,West,no\n8,1,1,1,1,West,no\n', "quotation mark in line 62"),
     (CLEAN.assign(change=[f"({n})" for n in range(40)] + list(range(20))), r"holds '\(0\)'"),
     ("id,ill,size\n" + csv(header=False), "has 3 names, but the rows below it have 7 fields"),
@@ -179,13 +179,12 @@ def test_a_table_past_the_limit_is_refused(read, monkeypatch):
 
 def test_a_column_that_gives_the_label_away_is_pointed_out(read):
     table = read(CLEAN.assign(treated=np.where(Y, "a", "b"), dose=Y * np.arange(1, 61)))
-    assert_clean(table)
-    assert_clean(read(CLEAN.assign(stage=CLEAN.cells.where((Y.mean() > 0.5) == Y))))
-    assert re.search("gives the label away.*treated.*\n.*gives the label away.*dose", repr(table))
+    assert list(table.X)[-2:] == ["treated", "dose"]
+    assert set(re.findall(r"(\w+) alone separates the classes perfectly", repr(table))) == {"treated", "dose"}
 
 
 def test_with_two_cases_a_separating_column_may_be_chance(read):
-    assert "change" in read(CLEAN.assign(ill=CLEAN.change.rank() > 58)).X
+    assert "separates" not in repr(read(CLEAN.assign(ill=CLEAN.change.rank() > 58)))
 
 
 def test_covariates_codes_and_exclusions(read):
@@ -220,11 +219,11 @@ def test_a_code_for_missing_values_is_not_a_number(read):
     table = read(CLEAN.assign(age=CLEAN.age.where(CLEAN.index > 2, -999), cells=CLEAN.cells.clip(999)))
     np.testing.assert_array_equal(table.X.age, CLEAN.age.where(CLEAN.index > 2))
     assert table.X.cells.min() == 999
-    assert "In age, -999" in repr(table)
+    assert "'-999' was read as missing in age (3)" in repr(table)
 
 
 def test_rows_entered_twice_are_pointed_out(read):
-    assert "60 rows repeat" in repr(read(pd.concat([CLEAN, CLEAN])))
+    assert "60 rows repeat" in repr(read(pd.concat([CLEAN, CLEAN]), exclude="id", numeric="age,cells"))
     assert "repeat" not in repr(read(CLEAN[["age", "site", "ill"]]))
 
 

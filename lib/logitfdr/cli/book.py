@@ -29,6 +29,8 @@ def run(arguments: argparse.Namespace) -> None:
         browser = pdf.find_browser()
     site = arguments.out.resolve() / "html"
     site.mkdir(parents=True, exist_ok=True)
+    index = site / "index.html"
+    had_index = index.exists()  # Jupyter Book writes this redirect only where there is none
     failed = build_sphinx(
         ROOT,
         site,
@@ -46,7 +48,10 @@ def run(arguments: argparse.Namespace) -> None:
     )
     if failed:
         raise SystemExit("logitfdr: the book has the faults shown above.")
-    print(f"Wrote {site / 'index.html'}", file=sys.stderr)
+    if had_index:
+        print(f"Wrote {site / 'book' / 'intro.html'}, and left {index} as it was", file=sys.stderr)
+    else:
+        print(f"Wrote {index}", file=sys.stderr)
     if arguments.pdf:
         pdf.print_book(site, site.parent / "logitfdr.pdf", browser)
         print(f"Wrote {site.parent / 'logitfdr.pdf'}", file=sys.stderr)

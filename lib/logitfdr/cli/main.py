@@ -3,6 +3,7 @@
 import argparse
 import importlib
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -22,7 +23,7 @@ def parser() -> argparse.ArgumentParser:
     top.add_argument("--version", action="version", version=f"logitfdr {logitfdr.__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name in (module.name for module in pkgutil.iter_modules([str(Path(__file__).parent)])):
-        if name != "main":
+        if name != "main" and not name.startswith("_"):
             module = importlib.import_module(f"{__package__}.{name}")
             summary = str(module.__doc__).splitlines()[0]
             command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
@@ -38,6 +39,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot show
     try:
         arguments.run(arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
     except ModuleNotFoundError as error:
         extra = next(
             (extra for extra, modules in EXTRAS.items() if str(error.name).split(".")[0] in modules), None

@@ -10,13 +10,13 @@ import json
 import sys
 import textwrap
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from . import _reading
 
 if TYPE_CHECKING:
     import pandas as pd
 
-READING = ("labels", "positive", "adjust", "exclude", "categorical", "sheet", "encoding", "decimal")
-COLUMNS: dict[str, Any] = {"action": "append", "default": [], "metavar": "COLUMNS"}  # may be repeated
 RUNNERS_UP = 5
 CONDITIONAL = (
     "A discovery is conditional on the other columns: it tells something about the outcome that they do not. "
@@ -26,25 +26,15 @@ CONDITIONAL = (
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
-    parser.add_argument("file", type=Path, metavar="FILE")
-    outcome = parser.add_mutually_exclusive_group(required=True)
-    outcome.add_argument("--target", metavar="COLUMN", help="the outcome, which has two classes")
-    outcome.add_argument("--labels", type=Path, metavar="FILE", help="or a file with each row's outcome")
-    add = parser.add_argument
-    add("--positive", metavar="LABEL", help="the class of the cases")
-    add("--adjust", **COLUMNS, help="always in the model, never selected: age,sex")
-    add("--exclude", **COLUMNS, help="left out")
+    _reading.add_arguments(parser)
+    add = parser.add_argument_group("the analysis").add_argument
     add("--fdr", type=float, default=0.1, metavar="LEVEL", help="default: 0.1")
     add("--method", default="auto", help="default: auto")
     add("--groups", action="store_true", help="select groups of correlated columns")
+    add("--complete-cases", action="store_true", help="set aside rows with gaps, instead of filling them")
     add("--seed", type=int, default=0, metavar="N", help="default: 0")
     add("--out", type=Path, metavar="FILE", help="write every variable to a .csv or .json file")
     add("--json", action="store_true", help="print one JSON object instead of the table")
-    add = parser.add_argument_group("where a file is ambiguous").add_argument
-    add("--categorical", **COLUMNS, help="whose numbers are codes, such as a batch")
-    add("--sheet", metavar="NAME", help="a workbook's sheet")
-    add("--encoding", metavar="NAME", help="for text that is neither Unicode nor Western European")
-    add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -57,9 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
     checks.count("--seed", arguments.seed, least=0)
     if out := arguments.out:
         _check_out(out, [arguments.file, arguments.labels])
-    table = read_table(
-        arguments.file, arguments.target, **{name: getattr(arguments, name) for name in READING}
-    )
+    table = read_table(arguments.file, complete_cases=arguments.complete_cases, **_reading.options(arguments))
     groups = "auto" if arguments.groups else None
     found = table.select(arguments.fdr, arguments.method, groups=groups, rng=arguments.seed)
     ranked, remarks = found.to_frame().reset_index(), table.remarks + found.notes

@@ -99,7 +99,7 @@ def outcome(y: ArrayLike, rows: int) -> tuple[Floats, Any]:
     if len(classes) != 2:
         raise ValueError(f"y must have two classes, but has {len(classes)}: {classes[:5].tolist()}.")
     labels = classes.tolist()
-    case = case_among(labels) if isinstance(labels[0], str) else 1
+    case = case_among(labels, getattr(y, "name", ""))
     return (codes == case).astype(float), labels[case]
 
 

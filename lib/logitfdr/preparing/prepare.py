@@ -36,10 +36,10 @@ def prepare(
     variables = encode("X", X)
     labels, case = inputs.outcome(y, len(variables.values))
     fixed, is_covariate = _covariates(inputs.native("covariates", covariates), variables)
-    notes = [f"The cases are the class {case!r}."] if isinstance(case, str) else []
+    notes = [f"The cases are the class {case!r}."] if isinstance(case, str | bytes) else []
 
-    variables, far_out = _draw_in(variables, notes)
-    fixed, _ = _draw_in(fixed, notes)
+    variables, far_out = _draw_in(variables, X, notes)
+    fixed, _ = _draw_in(fixed, X, notes)
     if subjects is not None:
         numbers = number_subjects(subjects, labels)
         notes.append(f"The {len(labels):,} rows were averaged within {plural(numbers.max() + 1, 'subject')}.")
@@ -130,7 +130,7 @@ def _named(names: list[Any], variables: Variables) -> Mask:
     return named
 
 
-def _draw_in(variables: Variables, notes: list[str]) -> tuple[Variables, list[FarOut]]:
+def _draw_in(variables: Variables, X: Any, notes: list[str]) -> tuple[Variables, list[FarOut]]:
     """The variables with their far-out cells drawn in, and those cells by variable."""
     cells = far_out_cells(variables.values)
     if not cells:
@@ -139,12 +139,21 @@ def _draw_in(variables: Variables, notes: list[str]) -> tuple[Variables, list[Fa
     for cell in cells:
         values[cell.row, cell.column] = cell.used
     cells = [cell._replace(column=int(variables.owner[cell.column])) for cell in cells]
-    places = [f"{cell.value:g} in row {cell.row + 1} of {variables.names[cell.column]!r}" for cell in cells]
+    places = [
+        f"{cell.value:g} in {_place(X, cell.row)} of {variables.names[cell.column]!r}" for cell in cells
+    ]
     more = f", and {len(places) - 10:,} more" if len(places) > 10 else ""
     notes.append(
         f"Far beyond the rest of their columns, and drawn in to its edge: {', '.join(places[:10])}{more}."
     )
     return replace(variables, values=values), cells
+
+
+def _place(X: Any, row: int) -> str:
+    """A row by its label if X's index has a name, such as "line", or else by its position from 1."""
+    if inputs.is_pandas(X) and X.index.name:
+        return f"{X.index.name} {X.index[row]}"
+    return f"row {row + 1}"
 
 
 def _count_filled(variables: Variables, notes: list[str]) -> Indices:

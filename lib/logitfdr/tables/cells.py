@@ -1,179 +1,147 @@
-"""A file's cells as text, from CSV and its relatives, a spreadsheet or Parquet."""
+"""A file's cells as text, in one Arrow array: Python's strings would take ten times the memory."""
 
-import codecs
-import csv
-import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from itertools import islice, zip_longest
-from pathlib import Path
-from typing import Any, NamedTuple
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
-from bs4 import UnicodeDammit
-from numpy.typing import NDArray
 from tqdm import tqdm
 
-from .numbers import is_number
+from ..checks import Indices
+from ..preparing.inputs import MOST_CELLS
 
-MOST_BYTES, MOST_CELLS, MOST_COLUMNS = 2 * 10**9, 5 * 10**7, 100_000
-ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # for text with no byte-order mark
-SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
-
-
-class Cells(NamedTuple):
-    """The rows that are not empty, padded to one width, with each one's line and number of fields."""
-
-    table: pa.Table
-    lines: NDArray[np.int_]
-    widths: NDArray[np.int_]
-    form: str  # how the file was read, in words
-    names: list[str] | None = None  # if the format keeps them apart from the rows
+MOST_COLUMNS = 100_000
+_BATCH = 500_000  # cells that wait as Python's strings before they go into Arrow
 
 
-def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None) -> Cells:
-    """Read a file. Its first bytes tell its format, whatever its name."""
-    if not path.is_file():
-        raise ValueError(f"There is no file at the path {path}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(f"{path.name} is larger than the limit of {MOST_BYTES / 1e9:g} GB.")
-    with path.open("rb") as file:
-        start = file.read(4)
-    if not start:
-        raise ValueError("The file is empty.")
-    if start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0"):
-        return _spreadsheet(path, sheet)
-    if sheet:
-        raise ValueError(f"{path.name} is not a spreadsheet, so it has no sheet {sheet!r}.")
-    return _parquet(path) if start == b"PAR1" else _text(path, encoding)
+@dataclass(frozen=True)
+class Cells:
+    """Rows of text, which may differ in length. The cell (i, j) is text[starts[i] + j·step].
 
+    Attributes
+    ----------
+    text
+        Every cell, and then one empty string, which stands for whatever lies beyond a row's end.
+    lines, place
+        Where each row is in the file, and the word for that: a line, a row or a column.
+    form
+        How the file was read, in words.
+    typed
+        Whether the format stores numbers as such, so that a point in one is a decimal point.
+    named
+        Whether the format says that the first row holds the names.
+    levels, index
+        By column from 0: the categories that the format declares, and the columns that only label the rows.
+    """
 
-def _text(path: Path, encoding: str | None) -> Cells:
-    try:
-        chosen = [codecs.lookup(encoding).name] if encoding else []
-    except LookupError as error:
-        raise ValueError(f"There is no encoding {encoding!r}: try one such as cp1251 or gbk.") from error
-    decoded = UnicodeDammit(path.read_bytes(), chosen, user_encodings=ENCODINGS)
-    text, used = decoded.unicode_markup or "", decoded.original_encoding
-    del decoded
-    if "\0" in text:
-        raise ValueError(
-            f"{path.name} is not CSV, TSV, Excel or Parquet: it holds zero bytes. If it is compressed, "
-            "unpack it. If it is text in UTF-16, give its encoding."
-        )
-    separator = max(SEPARATORS, key=lambda separator: _fit(islice(_split(text, separator), 100)))
-    doubt = " (if names look wrong, give the encoding)" if used in ENCODINGS[1:] and not encoding else ""
-    return _gather(_split(text, separator), f"{used} text{doubt} separated by {SEPARATORS[separator]}")
+    text: pa.Array
+    starts: Indices
+    widths: Indices
+    lines: Indices
+    form: str
+    step: int = 1
+    place: str = "line"
+    typed: bool = False
+    named: bool = False
+    levels: dict[int, list[str]] = field(default_factory=dict)
+    index: tuple[int, ...] = ()
 
-
-def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    lines = (line[0] for line in re.finditer(r"[^\r\n]*(?:\r\n?|\n|\Z)", text))
-    reader, line = csv.reader(lines, delimiter=separator, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            if reader.line_num > line and text.endswith(row[-1]):  # a field ran to the end of the file
-                raise csv.Error
-            yield line, row
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(f"A quotation mark in line {line} is never closed.") from error
-
-
-def _fit(numbered: Iterable[tuple[int, list[str]]]) -> float:
-    """How much like a table rows look: many have one width, and their cells are numbers."""
-    rows: list[list[str]] = []
-    with suppress(csv.Error):  # with the wrong separator, a long line is one field
-        rows.extend(row for _, row in numbered if any(row))
-    width, count = Counter(map(len, rows)).most_common(1)[0] if rows else (0, 0)
-    if width < 2:
-        return 0
-    cells = [cell.strip() for row in rows if len(row) == width for cell in row[:50] if cell]
-    return count / len(rows) + sum(map(is_number, cells)) / max(len(cells), 1)
-
-
-def _spreadsheet(path: Path, sheet: str | None) -> Cells:
-    from python_calamine import CalamineError, CalamineWorkbook
-
-    try:
-        with path.open("rb") as file:
-            workbook = CalamineWorkbook.from_filelike(file)
-        if sheet and sheet not in workbook.sheet_names:
-            raise ValueError(f"There is no sheet {sheet!r}. There are: {', '.join(workbook.sheet_names)}.")
-        sheets = [
-            workbook.get_sheet_by_name(name, load_merged_cells=False)
-            for name in ([sheet] if sheet else workbook.sheet_names)
-        ]
-    except CalamineError as error:
-        raise ValueError(f"{path.name} cannot be read as a spreadsheet: {error}.") from error
-    largest = max(sheets, key=lambda one: one.height * one.width)
-    rivals = [one.name for one in sheets if 3 * one.height * one.width > largest.height * largest.width]
-    if len(rivals) > 1:
-        raise ValueError(f"Several sheets could be the data: choose a sheet among {', '.join(rivals)}.")
-    _check_size(largest.height, largest.width)
-    rows = ([_as_typed(cell) for cell in row] for row in largest.to_python(skip_empty_area=False))
-    return _gather(enumerate(rows, 1), f"the sheet {largest.name}")
-
-
-def _as_typed(cell: Any) -> str:
-    return repr(cell).removesuffix(".0") if isinstance(cell, float) else str(cell)
-
-
-def _parquet(path: Path) -> Cells:
-    from pyarrow import parquet
-
-    try:
-        file = parquet.ParquetFile(path)
-        _check_size(file.metadata.num_rows, file.metadata.num_columns)
-        stored = file.read()
-        columns = [
-            pc.utf8_trim_whitespace(column.cast(pa.string()).fill_null("")) for column in stored.columns
-        ]
-    except pa.ArrowException as error:
-        raise ValueError(f"{path.name} cannot be read as a flat Parquet table: {error}.") from error
-    table = pa.table(columns, [str(number) for number in range(len(columns))])
-    rows = np.arange(1, len(table) + 1)
-    return Cells(table, rows, np.full(len(rows), len(columns)), "Parquet", stored.column_names)
-
-
-def _gather(numbered: Iterable[tuple[int, list[str]]], form: str) -> Cells:
-    """Rows go into Arrow a block at a time, since Python's strings take five times the memory."""
-    block: list[list[str]] = []
-    blocks, lines, widths, widest = [], [], [], 0
-
-    def flush() -> None:
-        columns = enumerate(zip_longest(*block, fillvalue=""))
-        blocks.append(
-            pa.table(
-                {str(at): pc.utf8_trim_whitespace(pa.array(cells, pa.string())) for at, cells in columns}
-            )
-        )
-        block.clear()
-
-    try:
+    @classmethod
+    def from_rows(cls, numbered: Iterable[tuple[int, list[str]]], form: str) -> Cells:
+        """The rows that are not empty, from pairs of a line's number and its cells."""
+        batches = []
+        waiting: list[str] = []
+        lines = []
+        widths = []
+        widest = 0
         for line, row in tqdm(numbered, "Reading", unit=" rows", delay=2, leave=False, disable=None):
-            if any(map(str.strip, row)):
-                block.append(row)
-                lines.append(line)
-                widths.append(len(row))
-                widest = max(widest, len(row))
-                _check_size(len(lines), widest)
-                if len(block) * widest > 10**6:
-                    flush()
-    except csv.Error as error:
-        raise ValueError(str(error)) from error
-    if not lines:
-        raise ValueError("The file is empty.")
-    flush()
-    table = pa.concat_tables(blocks, promote_options="default")
-    columns = [column.fill_null("") if column.null_count else column for column in table.columns]
-    return Cells(pa.table(columns, table.column_names), np.array(lines), np.array(widths), form)
+            if not any(map(str.strip, row)):
+                continue
+            waiting += row
+            lines.append(line)
+            widths.append(len(row))
+            widest = max(widest, len(row))
+            check_size(len(lines), widest)
+            if len(waiting) > _BATCH:
+                batches.append(pa.array(waiting, pa.string()))
+                waiting = []
+        if not lines:
+            raise ValueError("The file is empty.")
+        text = pa.concat_arrays([*batches, pa.array([*waiting, ""], pa.string())])
+        del batches
+        pa.default_memory_pool().release_unused()
+        starts = np.cumsum(widths) - widths
+        return cls(text, starts, np.array(widths), np.array(lines), form)
+
+    @classmethod
+    def from_columns(cls, names: Sequence[str], columns: Sequence[pa.Array], form: str) -> Cells:
+        """The cells of a format that keeps names and types."""
+        if not columns:
+            raise ValueError("The file is empty.")
+        parts = []
+        for name, column in zip(names, columns, strict=True):
+            parts += [pa.array([name], pa.string()), column.fill_null("")]
+        text = pa.concat_arrays([*parts, pa.array([""])])
+        rows = np.arange(len(columns[0]) + 1)
+        widths = np.full(len(rows), len(columns))
+        return cls(text, rows, widths, rows, form, step=len(rows), place="row", typed=True, named=True)
+
+    @property
+    def width(self) -> int:
+        """The length of the longest row."""
+        return int(self.widths.max())
+
+    def by_column(self, rows: Indices, columns: Indices) -> pa.Array:
+        """The cells where some rows and columns cross, one column after another."""
+        positions = self.starts[rows] + columns[:, None] * self.step
+        positions[columns[:, None] >= self.widths[rows]] = len(self.text) - 1
+        return self.text.take(positions.ravel())
+
+    def rows(self, rows: Sequence[int], columns: Sequence[int]) -> list[list[str]]:
+        """The same cells as lists, one for each row, without the spaces around them."""
+        taken = self.by_column(np.array(rows, np.int64), np.array(columns, np.int64))
+        cells = [cell.strip() for cell in taken.to_numpy(zero_copy_only=False)]
+        return [cells[row :: len(rows)] for row in range(len(rows))]
+
+    def transposed(self) -> Cells:
+        """The cells of a table whose variables are in rows. Titles and notes of a cell or two are dropped."""
+        columns = np.array([*self.index, *(j for j in range(self.width) if j not in self.index)])
+        opening = self.rows(range(len(self.starts)), columns[:4].tolist())
+        rows = np.flatnonzero([any(cells[2:]) for cells in opening])
+        if len(rows) < 2:
+            raise ValueError("The file has too few columns to hold a variable in each row.")
+        shortfall = np.median(self.widths[rows[1:]]) - self.widths[rows]
+        if (shortfall[1:] > 0).any():
+            short = rows[1:][shortfall[1:] > 0][0]
+            raise ValueError(
+                f"Line {self.lines[short]} has {self.widths[short]} fields, which is fewer than the others, "
+                "so its values may be in the wrong columns."
+            )
+        positions = self.starts[rows] + columns[:, None] * self.step
+        positions[columns[:, None] >= self.widths[rows]] = len(self.text) - 1
+        if shortfall[0] == 1:  # R writes no name over its row names
+            positions[:, 0] = np.roll(positions[:, 0], 1)
+        check_size(len(columns), len(rows))
+        return replace(
+            self,
+            text=self.text.take(np.append(positions, len(self.text) - 1)),
+            starts=np.arange(len(columns)) * len(rows),
+            widths=np.full(len(columns), len(rows)),
+            lines=columns + 1,
+            form=f"{self.form}, with a variable in each row",
+            step=1,
+            place="column",
+            named=False,
+            levels={},
+            index=(),
+        )
 
 
-def _check_size(rows: int, columns: int) -> None:
-    if rows * columns > MOST_CELLS or columns > MOST_COLUMNS:
+def check_size(rows: int, columns: int) -> None:
+    """Refuse a table past the limits. A row of names and a column of them do not count."""
+    if (rows - 1) * (columns - 1) > MOST_CELLS or columns - 1 > MOST_COLUMNS:
         raise ValueError(
             f"The table is past the limits of {MOST_COLUMNS:,} columns and {MOST_CELLS:,} cells."
         )

@@ -1,145 +1,100 @@
-"""What a column of text holds: numbers, categories, an outcome, or nothing to analyse."""
+"""A sheet's columns, each as its distinct spellings, so that what a spelling means is worked out once."""
 
-import re
-from collections import Counter
-from contextlib import suppress
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from tqdm import tqdm
 
-from ..checks import Floats
-from ..preparing.classes import case_among
-from .layout import LIKELY_ID, SURE_ID, Sheet
-from .numbers import MISSING, MISSING_NUMBER, decimal_mark, folded, is_number, to_numbers
+from ..checks import Floats, Indices, Mask
+from .layout import Sheet
+from .numbers import to_numbers
 
-MOST_LEVELS = 50
-IDENTIFIERS = "identifiers, dates or free text"
-MISSING_CODES = (-9999, -999, -99, 999, 9999)
-UNIT = r"^[$€£] ?| ?(%|[$€£]|°?[\pLµ][\pL/²³]{0,7})$"
+_BLOCK = 100_000  # cells of neighbouring columns that share their spellings: few enough to stay in the cache
 
 
-def numbers(sheet: Sheet, name: str) -> Floats | None:
-    """A column's numbers, with NaN where one is missing, or None if it is a column of words."""
-    cells = sheet.columns[name]
-    with suppress(pa.ArrowInvalid):  # the usual case, which is ten times faster
-        values = np.asarray(cells.cast(pa.float64()), dtype=float)
-        if sheet.mark != "," and not np.isinf(values).any():
-            return values
-    present = ~np.asarray(pc.is_in(pc.utf8_lower(cells), pa.array(MISSING_NUMBER)))
-    bare = _without_unit(cells, present)
-    first, second = sorted(".,", key=lambda mark: mark != (sheet.mark or "."))
-    values = to_numbers(bare, first)
-    if np.isnan(values[present]).any() and not np.isnan((other := to_numbers(bare, second))[present]).any():
-        return other
-    strays = np.flatnonzero(present & ~np.isfinite(values))
-    censored = np.asarray(pc.match_substring_regex(cells, r"^[<>≤≥]=? ?[\d.,]+$")).sum()
-    distinct = len(np.unique(values[np.isfinite(values)]))
-    mostly_words = len(strays) - censored > present.sum() / 2
-    few_numbers = distinct < np.clip(len(pc.unique(cells.take(strays))), 3, 10)
-    if len(strays) and (not distinct or (mostly_words and few_numbers) or re.search(SURE_ID, name)):
-        return None
-    if len(strays):
-        others = f" (and {len(strays) - 1} more such cells)" if len(strays) > 1 else ""
-        raise ValueError(
-            f"Line {sheet.lines[strays[0]]}, column {name!r}, holds {cells[strays[0]].as_py()!r} among "
-            f"finite numbers{others}. Correct or empty the cell, exclude the column, or make it categorical."
-        )
-    commas = [] if sheet.mark else cells.filter(pc.match_substring(cells, ",")).to_pylist()
-    if commas and not decimal_mark(commas):
-        raise ValueError(
-            f"Column {name!r} holds {commas[0]!r}, which can be read two ways: give the decimal mark."
-        )
-    return values
+class Spellings:
+    """The distinct cells of some columns, and their values under each decimal mark."""
+
+    def __init__(self, cells: pa.Array) -> None:
+        self.cells = pc.utf8_trim_whitespace(cells)
+        self._values: dict[str, Floats] = {}
+
+    def values(self, mark: str) -> Floats:
+        """NaN for a spelling that is no number."""
+        if mark not in self._values:
+            self._values[mark] = to_numbers(self.cells, mark)
+        return self._values[mark]
+
+    @cached_property
+    def marked(self) -> Mask:
+        """The spellings that hold a point or a comma."""
+        marked = pc.or_(pc.match_substring(self.cells, "."), pc.match_substring(self.cells, ","))
+        return np.asarray(marked)
+
+    @cached_property
+    def padded(self) -> Mask:
+        """The whole numbers with a leading zero, such as 007."""
+        padded = pc.and_(pc.starts_with(self.cells, "0"), pc.ascii_is_decimal(self.cells))
+        return np.asarray(padded) & (np.asarray(pc.binary_length(self.cells)) > 1)
 
 
-def _without_unit(cells: pa.ChunkedArray, present: np.ndarray) -> pa.ChunkedArray:
-    """12 mg and 15 mg are numbers, but 12 mg and 15 g are not."""
-    if not present.any() or is_number(cells[int(present.argmax())].as_py()):
-        return cells
-    units = pc.unique(pc.replace_substring_regex(cells.filter(present), r"[\d.,+\- ]", ""))
-    return pc.replace_substring_regex(cells, UNIT, "") if len(units) == 1 else cells
+class Column:
+    """One column. Arrays about its spellings are in the order of `own`.
 
-
-def missing_code(values: Floats) -> float | None:
-    """A code such as −999, if it is repeated, and five times the other values' range away from them."""
-    for code in {np.fmin.reduce(values), np.fmax.reduce(values)} & set(MISSING_CODES):
-        others = values[(values != code) & ~np.isnan(values)]
-        if (
-            np.sum(values == code) > 1
-            and others.size
-            and 0 < 5 * np.ptp(others) < np.abs(others - code).min()
-        ):
-            return float(code)
-    return None
-
-
-def categories(sheet: Sheet, name: str) -> pd.Categorical:
-    """A column's levels, the commonest first. Spellings such as Yes and yes, or 1 and 1.0, are one level."""
-    cells = sheet.columns[name].combine_chunks().dictionary_encode()
-    spellings = cells.dictionary.to_pylist()
-    keys = [_level(spelling) for spelling in spellings]
-    shown = dict(zip(keys[::-1], spellings[::-1], strict=True))
-    counts: Counter[str] = Counter()
-    for key, count in zip(keys, np.bincount(cells.indices), strict=True):
-        counts[key] += count
-    order = sorted(counts.keys() - MISSING, key=lambda key: (-counts[key], key))
-    code = {key: at for at, key in enumerate(order)}
-    codes = np.array([code.get(key, -1) for key in keys])[np.asarray(cells.indices)]
-    return pd.Categorical.from_codes(codes, [shown[key] for key in order])
-
-
-def _level(spelling: str) -> str:
-    key = folded(spelling)
-    with suppress(ValueError):
-        return (
-            repr(float(key.replace("−", "-").replace(",", ".")) + 0.0) if is_number(key) else key.rstrip(".")
-        )
-    return key
-
-
-def outcome(sheet: Sheet, name: str, positive: str | None) -> tuple[Floats, str, str]:
-    """The labels as 0, 1 and NaN, then the positive class and the negative one."""
-    labels = categories(sheet, name)
-    levels = list(labels.categories)
-    if len(levels) != 2:
-        counts = [f"{level} ({np.sum(labels.codes == at):,})" for at, level in enumerate(levels[:8])]
-        listed = ", ".join(counts) + (", …" if len(levels) > 8 else "")
-        raise ValueError(
-            f"The outcome {name!r} must have two classes, but has {len(levels)}: {listed or 'none'}."
-        )
-    keys = [_level(level) for level in levels]
-    if positive:
-        if _level(positive) not in keys:
-            raise ValueError(
-                f"positive must be a class of {name!r}, {' or '.join(levels)}, not {positive!r}."
-            )
-        case = keys.index(_level(positive))
-    else:
-        case = case_among(keys)
-    return np.where(labels.codes < 0, np.nan, labels.codes == case), levels[case], levels[1 - case]
-
-
-def reason_to_skip(name: str, values: Floats | pd.Categorical, first_unnamed: bool, declared: bool) -> str:
-    """Why a column cannot be a predictor, or "" if it can. The outcome plays no part.
-
-    A column that the user has `declared` categorical is never taken for identifiers.
+    Attributes
+    ----------
+    codes
+        Each row's place among the shared `spellings`.
+    own, counts
+        The places that occur in this column, and how often.
     """
-    rows, words = len(values), isinstance(values, pd.Categorical)
-    present = (
-        values.codes[values.codes >= 0] if isinstance(values, pd.Categorical) else values[~np.isnan(values)]
-    )
-    distinct = np.unique(present)
-    if len(distinct) < 2:
-        return "constant" if len(distinct) else "empty"
-    if len(present) < rows / 2:
-        return "mostly missing"
-    if words:
-        return IDENTIFIERS if not declared and len(distinct) > min(MOST_LEVELS, max(rows / 3, 3)) else ""
-    if len(distinct) == 2 or (distinct % 1).any():
-        return ""
-    once_each = len(distinct) == len(present) >= 10
-    counting = once_each and (np.diff(present) > 0).all() and np.median(np.diff(present)) == 1
-    named = re.search(SURE_ID, name) or (once_each and (first_unnamed or re.search(LIKELY_ID, name)))
-    return IDENTIFIERS if counting or named else ""
+
+    def __init__(self, sheet: Sheet, name: str, spellings: Spellings, codes: np.ndarray) -> None:
+        self.sheet = sheet
+        self.name = name
+        self.position = sheet.columns[name]
+        self.spellings = spellings
+        self.codes = codes
+        counts = np.bincount(codes)
+        self.own = counts.nonzero()[0]
+        self.counts = counts[self.own]
+
+    def text(self, which: Mask | Indices | slice = slice(None)) -> list[str]:
+        """Some of the column's spellings, or all."""
+        places = self.own[which]
+        if len(places) < 5:  # the usual few gaps, for which a call of `take` would cost ten times as much
+            return [self.spellings.cells[place].as_py() for place in places.tolist()]
+        return list(self.spellings.cells.take(places).to_pylist())
+
+    def by_row(self, by_spelling: np.ndarray) -> np.ndarray:
+        """Spread an array from the column's spellings to its rows."""
+        shared = np.empty(self.own[-1] + 1, by_spelling.dtype)
+        shared[self.own] = by_spelling
+        return shared[self.codes]
+
+    def first_row(self, which: Mask) -> int:
+        """The first row that holds one of some spellings."""
+        return int(self.by_row(which).argmax())
+
+    def cell(self, row: int) -> str:
+        """The text in one row."""
+        return str(self.spellings.cells[self.codes[row]].as_py())
+
+
+def columns_of(sheet: Sheet, names: list[str]) -> Iterator[Column]:
+    """The named columns, in the order given."""
+    width = max(_BLOCK // len(sheet.rows), 1)
+    starts = range(0, len(names), width)
+    for start in tqdm(starts, "Reading columns", delay=2, leave=False, disable=None):
+        block = names[start : start + width]
+        positions = np.array([sheet.columns[name] for name in block])
+        encoded = sheet.cells.by_column(sheet.rows, positions).dictionary_encode()
+        spellings = Spellings(encoded.dictionary)
+        codes = np.asarray(encoded.indices).astype(np.intp).reshape(len(block), -1)
+        for name, own_codes in zip(block, codes, strict=True):
+            yield Column(sheet, name, spellings, own_codes)

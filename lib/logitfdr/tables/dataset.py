@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-import math
-import os
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
@@ -16,15 +13,16 @@ import pandas as pd
 import pyarrow as pa
 
 from .. import checks
-from ..checks import Floats
-from . import columns
-from .cells import read_cells
-from .layout import Sheet, lay_out
+from ..checks import Floats, Indices, Mask
+from ..words import plural
+from . import cautions
+from .meaning import CATEGORIES, NUMBERS, Reading
+from .study import File, Names, Options, Pairs, Study
+from .subjects import SUBJECTS, subject_numbers
 
 if TYPE_CHECKING:
     from ..selection.result import Selection
 
-Names = str | Sequence[str | int]
 Variable: TypeAlias = Floats | pd.Categorical
 
 
@@ -35,61 +33,103 @@ class Table:
     Attributes
     ----------
     X, covariates
-        Data frames of numbers and categories. Missing values are left for `select` to fill.
+        Data frames of numbers and categories. Missing values are left for `select` to fill. A column's
+        first category is the reference of its odds ratios.
     y
-        1 for the class `positive` and 0 for `negative`.
+        1 for the class `positive` and 0 for `negative`, of the column `target`.
+    subjects
+        Each row's subject, from the column `subject`, or None if every row is its own.
+    places
+        Where each row is in the file.
+    rows_left_out, columns_left_out
+        By reason, the number of rows and the names of the columns that are not analysed.
     remarks
         Sentences that say what was read and set aside.
-    checksum
-        The file's SHA-256.
+    checksum, labels_checksum
+        The SHA-256 of the file, and of the file of labels if there is one.
     """
 
     X: pd.DataFrame
     y: Floats
     covariates: pd.DataFrame | None
+    target: str
     positive: str
     negative: str
+    subject: str | None
+    subjects: Indices | None
+    places: pd.Index
+    rows_left_out: dict[str, int]
+    columns_left_out: dict[str, list[str]]
     remarks: list[str]
     checksum: str
+    labels_checksum: str | None
 
     def __repr__(self) -> str:
         return "\n".join(self.remarks)
 
     def select(self, fdr: float = 0.1, method: str = "auto", **options: Any) -> Selection:
-        """Call `select` on these data."""
+        """Call `select` on these data. Its notes name a row by its place in the file."""
         from ..selection.select import select
 
-        return select(self.X, self.y, fdr, method, self.covariates, **options)
+        X = self.X.set_axis(self.places)
+        covariates = None if self.covariates is None else self.covariates.set_axis(self.places)
+        options.setdefault("subjects", self.subjects)
+        return select(X, self.y, fdr, method, covariates, **options)
 
 
 def read_table(
-    path: str | os.PathLike[str],
+    path: File,
     target: str | int | None = None,
     *,
-    labels: str | os.PathLike[str] | None = None,
+    labels: File | None = None,
+    id: str | int | None = None,
     positive: str | None = None,
+    subject: str | int | None = None,
     adjust: Names = (),
     exclude: Names = (),
     categorical: Names = (),
+    numeric: Names = (),
+    missing: Pairs = (),
+    reference: Pairs = (),
+    complete_cases: bool = False,
+    transpose: bool = False,
     sheet: str | None = None,
     encoding: str | None = None,
     decimal: str | None = None,
 ) -> Table:
-    """Read predictors and a two-class outcome from CSV, TSV, Excel or Parquet.
+    """Read predictors and a two-class outcome from CSV, TSV, Excel, Parquet, Stata, SPSS or SAS.
 
     Parameters
     ----------
     path : path
     target : str or int
         The outcome's column: its name, or its position from 1.
-    labels : path
-        In place of `target`, a file with one label for each row.
+    labels, id : path and str, optional
+        A second file that holds the outcome and any covariates, and the column by which its rows are
+        matched. Without `id` it must be one column, with a label for each row.
     positive : str, optional
-        The class of the cases. By default the larger number, a word such as "yes", or the rarer class.
-    adjust, exclude, categorical : names or positions, in a list or separated by commas
-        Columns that become covariates, that are left out, and whose numbers are codes.
+        The class of the cases. By default the label that repeats the outcome's name, a word such as "yes",
+        the larger number, or else the last in order.
+    subject : str or int, optional
+        The column that tells which rows belong to one subject. An identifier that repeats is found anyway.
+    adjust, exclude, categorical, numeric : names or positions, in a list or separated by commas
+        Columns that become covariates, that are left out, whose cells are categories exactly as typed, and
+        whose numbers are all measurements.
+    missing : list or dict, optional
+        What means a missing value: everywhere, as in `[-9, "ND"]`, or by column, as in `{"chol": 999}`.
+    reference : dict, optional
+        The category against which a column's odds ratios are given, as in `{"race": "white"}`.
+    complete_cases : bool
+        Set aside every row with a gap, in place of having the gaps filled.
+    transpose : bool
+        Whether the file has a variable in each row.
     sheet, encoding, decimal : str, optional
         Needed only where the file is ambiguous.
+
+    Raises
+    ------
+    ValueError
+        If any column has two likely readings. The message lists them all, with the options that settle them.
 
     Examples
     --------
@@ -98,54 +138,157 @@ def read_table(
     >>> table.X.shape, table.positive
     ((569, 30), 'M')
     """
-    if (target is None) == (labels is None):
-        raise ValueError("Give the outcome either as a target column or as a file of labels.")
-    path = Path(path).expanduser()
-    data, remarks = _read_sheet(path, str(target or ""), sheet, encoding, decimal)
-    source = data if labels is None else _read_labels(Path(labels).expanduser(), len(data.lines), encoding)
-    outcome = data.find(target, "target") if target is not None else list(source.columns)[-1]
-    y, case, control = columns.outcome(source, outcome, positive and str(positive))
-    adjusted, excluded = _find_all(data, adjust, "adjust"), _find_all(data, exclude, "exclude")
-    if source is data and outcome in adjusted:
-        raise ValueError(f"The outcome {outcome!r} cannot be adjusted for.")
-    excluded += [outcome] if source is data else []
-    if not (known := ~np.isnan(y)).all():
-        remarks.append(f"Rows set aside for having no outcome: {np.sum(~known):,}.")
-        kept = {name: cells.filter(known) for name, cells in data.columns.items()}
-        data, y = data._replace(columns=kept, lines=data.lines[known]), y[known]
-
-    names = dict.fromkeys([*adjusted, *(name for name in data.columns if name not in excluded)])
-    variables = _usable(data, list(names), adjusted, _find_all(data, categorical, "categorical"), remarks)
-    del data, source  # the text takes far more memory than the numbers
-    pa.default_memory_pool().release_unused()
-    _point_out_leaks(variables, adjusted, y, remarks)
-    covariates = pd.DataFrame({name: variables.pop(name) for name in adjusted if name in variables})
-    X = _frame(variables, remarks)
-    _point_out_repeats(X, remarks)
-    remarks.append(
-        f"Using {len(y):,} rows and {X.shape[1]:,} variables. The positive class is {case} "
-        f"({y.sum():,.0f} rows), against {control} ({len(y) - y.sum():,.0f})."
+    options = Options(
+        target=target,
+        labels=labels,
+        id=id,
+        positive=positive,
+        subject=subject,
+        adjust=adjust,
+        exclude=exclude,
+        categorical=categorical,
+        numeric=numeric,
+        missing=missing,
+        reference=reference,
+        transpose=transpose,
+        sheet=sheet,
+        encoding=encoding,
+        decimal=decimal,
     )
-    if not covariates.empty:
-        remarks.append(f"Adjusted for {', '.join(covariates)}.")
-    with path.open("rb") as file:
-        checksum = hashlib.file_digest(file, "sha256").hexdigest()
-    return Table(X, y, None if covariates.empty else covariates, case, control, remarks, checksum)
+    checks.flag("complete_cases", complete_cases)
+    if target in (None, "") and not labels:
+        raise ValueError("Give the outcome, as a column with --target or as a file with --labels.")
+    study = Study(path, options)
+    assert study.target is not None and study.outcome is not None
+    study.check_clear()
+    outcome = study.outcome
+    variables, columns_left_out = _variables(study)
+    remarks = study.remarks + _remarks_on_columns(study, columns_left_out)
+    rows_left_out = {
+        "no match among the labels": study.rows_in_file - study.rows_matched,
+        "no outcome": study.rows_matched - len(outcome.y),
+    }
+
+    y = outcome.y
+    places = pd.Index(study.data.lines, name=study.data.cells.place)
+    subjects = subject_numbers(study.readings[study.subject]) if study.subject else None
+    if complete_cases:
+        complete = _complete_rows(variables, y)
+        rows_left_out["a missing value"] = int(np.sum(~complete))
+        remarks.append(f"Rows set aside for having a missing value: {np.sum(~complete):,}.")
+        variables = {name: values[complete] for name, values in variables.items()}
+        y = y[complete]
+        places = places[complete]
+        subjects = None if subjects is None else subjects[complete]
+    target_name = study.target
+    subject_name = study.subject
+    adjusted = [name for name in study.adjusted if name in variables]
+    del study  # its text takes as much memory as the numbers
+    pa.default_memory_pool().release_unused()
+
+    remarks += cautions.separating_columns(variables, y)
+    covariates = pd.DataFrame({name: variables.pop(name) for name in adjusted}) if adjusted else None
+    X = _frame(variables, remarks)
+    if subjects is None:
+        remarks += cautions.repeated_rows(X)
+    else:
+        count = plural(len(np.unique(subjects)), "subject")
+        remarks.append(f"{subject_name} names {count}. The rows of one subject count as one.")
+    remarks.append(
+        f"Using {len(y):,} rows and {X.shape[1]:,} variables. The positive class is {outcome.positive} "
+        f"({y.sum():,.0f} rows), against {outcome.negative} ({len(y) - y.sum():,.0f})."
+    )
+    if outcome.remark:
+        remarks.append(outcome.remark)
+    if adjusted:
+        remarks.append(f"Adjusted for {', '.join(adjusted)}.")
+    return Table(
+        X=X,
+        y=y,
+        covariates=covariates,
+        target=target_name,
+        positive=outcome.positive,
+        negative=outcome.negative,
+        subject=subject_name,
+        subjects=subjects,
+        places=places,
+        rows_left_out={reason: count for reason, count in rows_left_out.items() if count},
+        columns_left_out=columns_left_out,
+        remarks=remarks,
+        checksum=_checksum(path),
+        labels_checksum=_checksum(labels) if labels else None,
+    )
 
 
-def read_predictors(path: str | os.PathLike[str], exclude: Names = ()) -> tuple[pd.DataFrame, list[str]]:
-    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside."""
+def read_predictors(path: File, exclude: Names = (), **options: Any) -> tuple[pd.DataFrame, list[str]]:
+    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside.
+
+    `options` are those of `read_table`.
+    """
     from ..preparing.filling import fill
 
-    data, remarks = _read_sheet(Path(path).expanduser())
-    excluded = _find_all(data, exclude, "exclude")
-    variables = _usable(data, [name for name in data.columns if name not in excluded], [], [], remarks)
-    if words := [name for name, values in variables.items() if isinstance(values, pd.Categorical)]:
+    study = Study(path, Options(exclude=exclude, **options))
+    study.check_clear()
+    variables, left_out = _variables(study)
+    remarks = study.remarks + _remarks_on_columns(study, left_out)
+    words = [name for name, values in variables.items() if isinstance(values, pd.Categorical)]
+    if words:
         remarks.append(f"Set aside as categories or an outcome: {', '.join(words)}.")
     X = _frame({name: values for name, values in variables.items() if name not in words}, remarks)
-    if gaps := int(X.isna().to_numpy().sum()):
+    gaps = int(X.isna().to_numpy().sum())
+    if gaps:
         remarks.append(f"Missing values filled from the other columns: {gaps:,}.")
     return pd.DataFrame(fill(X.to_numpy()), columns=X.columns), remarks
+
+
+def _variables(study: Study) -> tuple[dict[str, Variable], dict[str, list[str]]]:
+    """The columns that can be analysed and, by reason, the names of the others."""
+    variables = {}
+    left_out = defaultdict(list)
+    if study.excluded:
+        left_out["excluded"] = study.excluded
+    for name, reading in study.readings.items():
+        if reading.kind in (NUMBERS, CATEGORIES) and reading.values is not None:
+            variables[name] = reading.values
+        elif name in study.adjusted and reading.kind != "constant":
+            raise ValueError(
+                f"Cannot adjust for {name!r} ({reading.kind}). If it holds codes, declare it categorical."
+            )
+        elif reading.kind != SUBJECTS:
+            left_out[reading.kind].append(name)
+    return variables, dict(left_out)
+
+
+def _remarks_on_columns(study: Study, left_out: dict[str, list[str]]) -> list[str]:
+    readings = [reading for reading in study.readings.values() if reading.kind in (NUMBERS, CATEGORIES)]
+    remarks = [reading.remark for reading in readings if reading.remark]
+    remarks += _remarks_on_gaps(readings)
+    return remarks + [f"Set aside as {reason}: {', '.join(names)}." for reason, names in left_out.items()]
+
+
+def _remarks_on_gaps(readings: list[Reading]) -> list[str]:
+    counts: dict[str, Counter[str]] = defaultdict(Counter)
+    for reading in readings:
+        for spelling, count in reading.gaps.items():
+            counts[spelling][reading.name] = count
+    remarks = []
+    for spelling, by_column in counts.items():
+        what = repr(spelling) if spelling else "An empty cell"
+        columns = ", ".join(f"{name} ({count:,})" for name, count in by_column.items())
+        remarks.append(f"{what} was read as missing in {columns}.")
+    return remarks
+
+
+def _complete_rows(variables: dict[str, Variable], y: Floats) -> Mask:
+    complete = np.ones(len(y), bool)
+    for values in variables.values():
+        complete &= ~pd.isna(values)
+    if len(np.unique(y[complete])) < 2:
+        raise ValueError(
+            f"Only {complete.sum():,} rows are complete, and they do not hold both classes. Exclude the "
+            "columns with most gaps, or let the gaps be filled."
+        )
+    return complete
 
 
 def _frame(variables: dict[str, Variable], remarks: list[str]) -> pd.DataFrame:
@@ -154,101 +297,6 @@ def _frame(variables: dict[str, Variable], remarks: list[str]) -> pd.DataFrame:
     return pd.DataFrame(variables)
 
 
-def _read_sheet(
-    path: Path,
-    target: str = "",
-    sheet: str | None = None,
-    encoding: str | None = None,
-    decimal: str | None = None,
-) -> tuple[Sheet, list[str]]:
-    cells = read_cells(path, sheet, encoding)
-    data = lay_out(cells, target)
-    if decimal:
-        data = data._replace(mark=checks.choice("decimal", decimal, (".", ",")))
-    commas = ", with decimal commas" if data.mark == "," else ""
-    header = "a header" if data.has_header else "no header"
-    return data, [f"Read {path.name} as {cells.form}{commas}. It has {header}.", *data.remarks]
-
-
-def _read_labels(path: Path, rows: int, encoding: str | None) -> Sheet:
-    if not path.is_file():
-        raise ValueError(f"There is no file of labels at {path}.")
-    labels = lay_out(read_cells(path, encoding=encoding))
-    if len(labels.columns) > 1:
-        raise ValueError(f"The labels in {path.name} must be one column, not {len(labels.columns)}.")
-    if len(labels.lines) != rows:
-        raise ValueError(f"{path.name} has {len(labels.lines):,} labels, but the table has {rows:,} rows.")
-    return labels
-
-
-def _find_all(data: Sheet, wanted: Names, role: str) -> list[str]:
-    lists = [wanted] if isinstance(wanted, str) else map(str, wanted)
-    parts = [part for one in lists for part in ([one] if one in data.columns else one.split(","))]
-    return [data.find(part, role) for part in parts if part.strip()]
-
-
-def _usable(
-    data: Sheet, names: list[str], adjusted: list[str], coded: list[str], remarks: list[str]
-) -> dict[str, Variable]:
-    variables, skipped = {}, defaultdict(list)
-    first = next(iter(data.positions))
-    for name in names:
-        values = None if name in coded else columns.numbers(data, name)
-        variable = columns.categories(data, name) if values is None else values
-        if values is not None and (code := columns.missing_code(values)) is not None:
-            remarks.append(f"In {name}, {code:g} lies far from all else, and was read as a missing value.")
-            variable = np.where(values == code, np.nan, values)
-        if not (reason := columns.reason_to_skip(name, variable, name == f"column {first}", name in coded)):
-            variables[name] = variable
-        elif name in adjusted and reason != "constant":
-            raise ValueError(
-                f"Cannot adjust for {name!r} ({reason}). If it holds codes, declare it categorical."
-            )
-        else:
-            skipped[reason].append(name)
-    remarks.extend(f"Set aside as {reason}: {', '.join(names)}." for reason, names in skipped.items())
-    return variables
-
-
-def _point_out_repeats(X: pd.DataFrame, remarks: list[str]) -> None:
-    """Rows that were entered twice count twice, which makes every effect look surer than it is."""
-    leading = X.iloc[:, :100]
-    repeats = pd.util.hash_pandas_object(leading, index=False).duplicated().sum()
-    if repeats <= 0.02 * len(X):
-        return
-    kinds = leading.nunique()
-    by_chance = np.log(kinds).sum() < np.log(1000 * len(X)) or kinds.max() < 20
-    if not by_chance:
-        remarks.append(
-            f"{repeats:,} rows repeat an earlier one. If they are not separate subjects, remove them: the "
-            "FDR rests on independent rows."
-        )
-
-
-def _point_out_leaks(
-    variables: dict[str, Variable], adjusted: list[str], y: Floats, remarks: list[str]
-) -> None:
-    """Set aside a column that tells the classes apart without fault, and name one that almost does."""
-    tried = math.log(1000 * max(len(variables), 1))
-    for name, values in list(variables.items()):
-        if isinstance(values, pd.Categorical):
-            scores = pd.Series(y).groupby(values.codes).transform("mean").to_numpy()
-            seen, freedom = np.ones(len(y), bool), len(values.categories)
-        else:
-            scores, seen, freedom = values, ~np.isnan(values), 1
-        if np.array_equal(seen, y) or np.array_equal(seen, 1 - y):  # recorded for one class only
-            scores, seen = seen, np.ones(len(y), bool)
-        cases, controls = int(y[seen].sum()), int((1 - y[seen]).sum())
-        orders = math.lgamma(cases + controls + 1) - math.lgamma(cases + 1) - math.lgamma(controls + 1)
-        if orders < tried + freedom:  # with so few rows of a class, chance could do it
-            continue
-        area = (pd.Series(scores[seen]).rank().to_numpy()[y[seen] == 1].mean() - (cases + 1) / 2) / controls
-        if abs(area - 0.5) > 0.5 - 1e-12 and name not in adjusted:
-            remarks.append(
-                f"Set aside because it gives the label away, separating the classes perfectly: {name}."
-            )
-            del variables[name]
-        elif abs(area - 0.5) > 0.49:
-            remarks.append(
-                f"{name} alone all but separates the classes. Exclude it if it gives the label away."
-            )
+def _checksum(path: File) -> str:
+    with Path(path).expanduser().open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

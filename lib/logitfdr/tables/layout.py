@@ -1,177 +1,322 @@
 """Which of a file's rows are the header, the data, and titles or notes around them."""
 
+from __future__ import annotations
+
 import re
 from collections import Counter
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-from numpy.typing import NDArray
 
-from .cells import Cells
-from .numbers import MISSING_NUMBER, decimal_mark, folded, is_number
+from ..checks import Indices
+from .cells import MOST_COLUMNS, Cells
+from .identifiers import names_an_identifier
+from .missing import MAYBE_GAPS
+from .numbers import decimal_mark, folded, is_number
 
-SEARCHED = 200  # rows in which the header is looked for
-SUMMARY = r"(grand )?(totals?|sum|mean|average)\b"
-# The last word of an identifier's name. Most could also name a measurement, whose values would repeat.
-SURE_ID = r"(?i:(^|[\W_])(id|identifier))$|[a-z]I[Dd]$"
-LIKELY_ID = (
-    r"(?i:(^|[\W_])(index|row|no|nr|number|code|key|patient|subject|sample|participant|record|mrn|eid))\W*$"
-)
+SEARCHED_ROWS = 200  # in which the header is looked for
+SAMPLED_COLUMNS = 300  # from which it is told, half of them at the left
+LAST_ROWS = 20  # among which totals and notes are looked for
+SUMMARY = r"((grand )?totals?|sum|mean|average|median|min(imum)?|max(imum)?|sd|std|count)\b"
 
 
-class Sheet(NamedTuple):
-    """Named columns of text. `positions` has each one's place in the file, counted from 1."""
+@dataclass(frozen=True)
+class Sheet:
+    """The named columns and the rows of data among a file's cells, both by position from 0."""
 
-    columns: dict[str, pa.ChunkedArray]
-    positions: dict[int, str]
-    lines: NDArray[np.int_]
+    cells: Cells
+    columns: dict[str, int]
+    rows: Indices
     has_header: bool
     mark: str | None  # the decimal mark, if any cell tells
     remarks: list[str]
 
-    def find(self, wanted: str | int, role: str) -> str:
-        """The column with this name or, failing that, at this position."""
-        wanted = str(wanted).strip()
+    @property
+    def lines(self) -> Indices:
+        """Where each row of data is in the file."""
+        return self.cells.lines[self.rows]
+
+    def place(self, row: int) -> str:
+        """The same in words, for one row."""
+        return f"{self.cells.place} {self.cells.lines[self.rows[row]]}"
+
+    def text(self, name: str) -> list[str]:
+        """A column's cells."""
+        cells = self.cells.by_column(self.rows, np.array([self.columns[name]]))
+        return [cell.strip() for cell in cells.to_pylist()]
+
+    def keeping(self, rows: Indices) -> Sheet:
+        """The sheet with some of its rows of data, in the order given."""
+        return replace(self, rows=self.rows[rows])
+
+    def named(self, wanted: str) -> str | None:
+        """The one column with this name, whatever its letter case and spacing."""
+        if wanted in self.columns:
+            return wanted
         alike = [name for name in self.columns if _key(name) == _key(wanted)]
-        if wanted in self.columns or len(alike) == 1:
-            return wanted if wanted in self.columns else alike[0]
-        if wanted.isdecimal() and int(wanted) in self.positions:
-            return self.positions[int(wanted)]
+        return alike[0] if len(alike) == 1 else None
+
+    def find(self, wanted: str | int, role: str) -> str:
+        """The column with this name or, failing that, at this position from 1."""
+        wanted = str(wanted).strip()
+        name = self.named(wanted)
+        if name:
+            return name
+        by_position = {str(j + 1): name for name, j in self.columns.items()}
+        if wanted in by_position:
+            return by_position[wanted]
         names = ", ".join(list(self.columns)[:12]) + (", …" if len(self.columns) > 12 else "")
         hint = f"The columns are {names}" if self.has_header else "The file has no header"
+        positions = list(by_position)
         raise ValueError(
             f"{role}: no single column is named {wanted!r}. {hint}. "
-            f"A position from {min(self.positions)} to {max(self.positions)} will do too."
+            f"A position from {positions[0]} to {positions[-1]} will do too."
         )
 
 
-def lay_out(cells: Cells, target: str = "") -> Sheet:
-    """Find the header and the data. A row that holds the target's name is taken for the header."""
-    top = _rows(cells.table.slice(0, SEARCHED))
-    header, start = (None, 0) if cells.names else _find_header(top, target)
-    stop = len(cells.table) - (0 if cells.names else _count_notes(_rows(cells.table[start:][-20:])))
-    if stop <= start:
-        raise ValueError("The file has no rows of data.")
-    lines, body = cells.lines[start:stop], cells.table[start:stop].columns
-    used = [at for at, column in enumerate(body) if pc.max(pc.binary_length(column)).as_py()]
-    names = cells.names or ([""] * len(body) if header is None else top[header])
+def lay_out(cells: Cells, known_name: str = "", is_outcome: bool = False) -> Sheet:
+    """Find the header and the data. A row that holds the `known_name` of a column is taken for the header."""
+    everything = range(cells.width)
+    if is_outcome:
+        _check_not_transposed(cells, known_name)
+    if cells.named:
+        names = cells.rows([0], everything)[0]
+        rows = np.arange(1, len(cells.lines))
+        _check_some_data(rows)
+        return Sheet(cells, _unique(dict(enumerate(names))), rows, has_header=True, mark=".", remarks=[])
+
+    sampled = _sampled_columns(cells, known_name)
+    top = cells.rows(range(min(SEARCHED_ROWS, len(cells.lines))), sampled)
+    header, start = _find_header(top, known_name)
+    header_rows = [] if header is None else _header_rows(top, header, start)
+    start = max([start, *(row + 1 for row in header_rows)])
+    names = _joined(cells.rows(header_rows, everything)) if header_rows else [""] * cells.width
+    keys = [_key(names[j]) for j in sampled]
+    outcome = keys.index(_key(known_name)) if is_outcome and known_name and _key(known_name) in keys else None
+
+    rows = np.arange(start, len(cells.lines))
+    _check_some_data(rows)
+    last = cells.rows(rows[-LAST_ROWS:].tolist(), sampled)
+    rows = rows[: len(rows) - _count_notes(last, top[start : len(cells.lines) - len(last)], outcome)]
+    width = _width_of_data(cells, rows)
     if header is not None:
-        names = _aligned(names, cells.lines[header], body[: used[-1] + 1], lines)
-    if (short := np.flatnonzero(cells.widths[start:stop] <= used[-1])).size:
+        names = _aligned(names, cells, header, rows, width)
+    short = rows[cells.widths[rows] < width]
+    if short.size:
         raise ValueError(
-            f"Line {lines[short[0]]} has {cells.widths[start + short[0]]} fields where others have "
-            f"{used[-1] + 1}, so its values may be in the wrong columns."
+            f"Line {cells.lines[short[0]]} has {cells.widths[short[0]]} fields where others have {width}, "
+            "so its values may be in the wrong columns."
         )
-    positions = _unique({at + 1: names[at] for at in sorted({*used, *np.flatnonzero(names).tolist()})})
-    skipped = [str(cells.lines[at]) for at in [*range(start), *range(stop, len(cells.lines))] if at != header]
-    remarks = [f"Lines not read as data (titles, units or notes): {', '.join(skipped)}."] if skipped else []
-    mark = decimal_mark(cell for row in top[start:] for cell in row[:500])
-    columns = {name: body[at - 1] for at, name in positions.items()}
-    return Sheet(columns, positions, lines, header is not None or bool(cells.names), mark, remarks)
 
-
-def _rows(table: pa.Table) -> list[list[str]]:
-    return [list(row) for row in zip(*(column.to_pylist() for column in table.columns), strict=True)]
+    first = _first_of_data(cells, rows, width)
+    kept = {j: name for j, name in enumerate(names) if name or first <= j < width}
+    skipped = np.setdiff1d(np.arange(len(cells.lines)), np.append(rows, header_rows))
+    lines = ", ".join(map(str, cells.lines[skipped]))
+    remarks = [f"{cells.place.title()}s not read as data (titles, units or notes): {lines}."] if lines else []
+    mark = decimal_mark(cell for row in top[start:] for cell in row)
+    return Sheet(cells, _unique(kept), rows, has_header=header is not None, mark=mark, remarks=remarks)
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[ _]+", " ", folded(name))
+    return folded(name.replace("_", " "))
 
 
 def _filled(row: list[str]) -> int:
     return sum(map(bool, row))
 
 
-def _find_header(rows: list[list[str]], target: str) -> tuple[int | None, int]:
+def _check_some_data(rows: Indices) -> None:
+    if not rows.size:
+        raise ValueError("The file has no rows of data.")
+
+
+def _check_not_transposed(cells: Cells, outcome: str) -> None:
+    """Raise if the outcome's name begins a row that holds little more than two values."""
+    if not outcome or is_number(outcome) or cells.width < 8 or len(cells.lines) > MOST_COLUMNS:
+        return
+    first_cells = cells.by_column(np.arange(len(cells.lines)), np.array([0])).to_pylist()
+    row = next((i for i, cell in enumerate(first_cells) if cell.strip().lower() == outcome.lower()), None)
+    if row is None:
+        return
+    values = [cell for cell in cells.rows([row], range(1, cells.width))[0] if cell]
+    if 2 <= len(set(values)) <= min(len(values) / 2, 4):
+        remedy = "Leave out --transpose" if cells.place == "column" else "Give --transpose"
+        raise ValueError(f"{outcome!r} names a row, not a column. {remedy} to read the table the other way.")
+
+
+def _sampled_columns(cells: Cells, known_name: str) -> list[int]:
+    """All columns of a narrow table. Of a wide one, enough to tell its layout, and the one that is known."""
+    if cells.width <= SAMPLED_COLUMNS:
+        return list(range(cells.width))
+    half = SAMPLED_COLUMNS // 2
+    sampled = {*range(half), *np.linspace(half, cells.width - 1, half).astype(int).tolist()}
+    key = _key(known_name)
+    for row in cells.rows(range(min(3, len(cells.lines))), range(cells.width)) if key else []:
+        matching = {cell for cell in set(row) if _key(cell) == key}
+        sampled.update(row.index(cell) for cell in matching)
+    return sorted(sampled)
+
+
+def _find_header(rows: list[list[str]], known_name: str) -> tuple[int | None, int]:
     """The header's row, if there is one, and the first row of data."""
     lower = rows[len(rows) // 2 :]
-    sampled = range(0, len(rows[0]), 1 + len(rows[0]) // 200)
-    numeric = [at for at in sampled if _mostly_numbers([row[at] for row in lower])]
+    numeric = [j for j in range(len(rows[0])) if _mostly_numbers([row[j] for row in lower])]
     usual = np.median([_filled(row) for row in lower])
-    wide = [at for at, row in enumerate(rows) if _filled(row) > usual / 2]
+    wide = [i for i, row in enumerate(rows) if _filled(row) > usual / 2]
+    key = "" if is_number(known_name) else _key(known_name)
+    naming = [i for i in wide[:20] if key and key in map(_key, rows[i])]
 
-    def wordy(at: int) -> bool:
-        cells = [rows[at][column] for column in numeric]
-        return _mostly_numbers(cells) is False
+    def could_be_data(i: int) -> bool:
+        below_the_names = not naming or i > naming[0]
+        return below_the_names and _mostly_numbers([rows[i][j] for j in numeric]) is not False
 
-    named = [
-        at for at in wide[:20] if target and not is_number(target) and _key(target) in map(_key, rows[at])
-    ]
-    first = next((at for at in wide if at > max(named[:1], default=-1) and not wordy(at)), len(rows))
-    above = [at for at in wide if at < first]
-    if above:  # names are more varied than units, or than the titles of groups of columns
-        merit = {at: (at in named, rows[at][0][:1] != "#", len(set(rows[at]) - {""})) for at in above}
-        return max(above, key=merit.__getitem__), above[-1] + 1
+    def merit(i: int) -> tuple[bool, bool, int]:
+        """Names are more varied than units, or than the titles of groups of columns."""
+        return i in naming, not rows[i][0].startswith("#"), len(set(rows[i]) - {""})
+
+    first = next(filter(could_be_data, wide), len(rows))
+    above = [i for i in wide if i < first]
+    if above:
+        return max(above, key=merit), above[-1] + 1
     if _names_in_disguise(rows[first], rows[first + 1 :], numeric):
         return first, first + 1
     if first and _filled(rows[first - 1]) > 1:  # too short for a header, as `_aligned` will say
-        return (None, first - 1) if any(map(is_number, rows[first - 1])) else (first - 1, first)
+        if any(map(is_number, rows[first - 1])):
+            return None, first - 1
+        return first - 1, first
     return None, first
 
 
 def _mostly_numbers(cells: list[str]) -> bool | None:
-    present = [is_number(cell.lstrip("<>≤≥=")) for cell in cells if folded(cell) not in MISSING_NUMBER]
-    return 2 * sum(present) >= len(present) if present else None
+    """Whether at least half of the cells that are present are numbers, or None if none is present."""
+    counts = Counter(cell for cell in cells if cell.lower() not in MAYBE_GAPS)
+    numbers = sum(count for cell, count in counts.items() if is_number(cell.lstrip("<>≤≥=")))
+    return 2 * numbers >= counts.total() if counts else None
 
 
 def _names_in_disguise(row: list[str], below: list[list[str]], numeric: list[int]) -> bool:
     """Whether a row is a header although numbers, such as wavelengths, stand over the numeric columns."""
-    whole = [int(cell) for cell in row if cell.isascii() and cell.isdecimal()]
-    if len(whole) > 3 and len(whole) >= len(row) - 2 and set(np.diff(whole)) == {1}:
+    opening = row[: SAMPLED_COLUMNS // 2]
+    whole = [int(cell) for cell in opening if cell.isascii() and cell.isdecimal()]
+    if len(whole) > 3 and len(whole) >= len(opening) - 2 and set(np.diff(whole)) == {1}:
         return True
-    levels = [{folded(other[at]) for other in below} for at in range(min(len(row), 500))]
-    news = [
-        folded(cell) not in seen | MISSING_NUMBER
-        for at, (cell, seen) in enumerate(zip(row, levels, strict=False))
-        if at not in numeric and 1 < len(seen) <= len(below) / 5 and not any(map(is_number, seen))
-    ]
-    return bool(news) and all(news)
+    unseen_below = []
+    for j in set(range(len(row))) - set(numeric):
+        levels = {folded(other[j]) for other in below}
+        if 1 < len(levels) <= len(below) / 5 and not any(map(is_number, levels)):
+            unseen_below.append(folded(row[j]) not in levels | MAYBE_GAPS)
+    return bool(unseen_below) and all(unseen_below)
 
 
-def _count_notes(rows: list[list[str]]) -> int:
-    """How many of the last rows are totals or footnotes."""
-    usual = max(map(_filled, rows), default=0)
-    for count, row in enumerate(reversed(rows)):
-        first = folded(next(filter(None, row)))
-        alone = _filled(row) == 1 < usual - 1 and not is_number(first)
-        total = re.match(SUMMARY, first) and sum(first in map(folded, other) for other in rows) == 1
-        if not (alone or total):
+def _header_rows(top: list[list[str]], header: int, start: int) -> list[int]:
+    """The header's row, with the one above or below it if that tells apart columns that it does not."""
+    data = top[start + 1 :]
+    used = [j for j in range(1, len(top[0])) if any(row[j] for row in data)]
+
+    def distinct_names(rows: list[int]) -> int:
+        names = _joined([top[row] for row in rows])
+        return len({names[j] for j in used} - {""})
+
+    options = [[header]]
+    if header and len(set(top[header - 1]) - {""}) > 1:
+        options.append([header - 1, header])
+    below = top[header + 1] if header + 1 < len(top) else []
+    if header + 1 < start or (below and not any(map(is_number, below)) and not below[0]):
+        options.append([header, header + 1])
+    return max(options, key=distinct_names)
+
+
+def _joined(rows: list[list[str]]) -> list[str]:
+    """The names from one row or two. A group's title also covers the blanks to its right."""
+    if len(rows) == 1:
+        return rows[0]
+    names = []
+    title = ""
+    for upper, lower in zip(rows[0], rows[1], strict=True):
+        title = upper or title
+        if lower and lower != title:
+            names.append(f"{title} {lower}".strip())
+        else:
+            names.append(upper)
+        if not lower or lower == title:
+            title = ""
+    return names
+
+
+def _count_notes(last: list[list[str]], earlier: list[list[str]], outcome: int | None) -> int:
+    """How many of the last rows are footnotes or totals. A "Total knee" with an outcome is neither."""
+    usual = max(map(_filled, last))
+    for count, row in enumerate(reversed(last)):
+        others = earlier + last[: len(last) - count - 1]
+        j = next((j for j, cell in enumerate(row) if cell), 0)
+        label = folded(row[j])
+        is_footnote = _filled(row) == 1 < usual - 1 and not is_number(label)
+        is_new = all(folded(other[j]) != label for other in others)
+        only_a_summary_word = bool(re.fullmatch(rf"{SUMMARY}\W*", label))
+        if outcome is None:
+            is_summary = only_a_summary_word
+        elif row[outcome] and any(other[outcome] == row[outcome] for other in others):
+            is_summary = only_a_summary_word and label != "total"  # a maximum is one of the classes
+        else:
+            is_summary = bool(re.match(SUMMARY, label))
+        if not (is_footnote or (is_new and is_summary)):
             return count
     return 0
 
 
-def _aligned(names: list[str], line: int, body: list[pa.ChunkedArray], lines: NDArray[np.int_]) -> list[str]:
+def _is_empty(cells: Cells, rows: Indices, column: int) -> bool:
+    spellings = cells.by_column(rows, np.array([column])).unique()
+    return not any(spelling.as_py().strip() for spelling in spellings)
+
+
+def _width_of_data(cells: Cells, rows: Indices) -> int:
+    """The number of columns up to the last that holds anything."""
+    width = int(cells.widths[rows].max())
+    while _is_empty(cells, rows, width - 1):
+        width -= 1
+    return width
+
+
+def _first_of_data(cells: Cells, rows: Indices, width: int) -> int:
+    return next(j for j in range(width) if not _is_empty(cells, rows, j))
+
+
+def _aligned(names: list[str], cells: Cells, header: int, rows: Indices, width: int) -> list[str]:
     """The header's names, once it is certain that each stands over its own column."""
-    count = max(at for at, name in enumerate(names, 1) if name)
-    if count >= len(body):
+    count = max(j for j, name in enumerate(names, 1) if name)
+    if count >= width:
         return names
-    beyond = np.flatnonzero(np.asarray(pc.not_equal(body[-1], "")))
-    if len(beyond) < len(lines) / 2:
-        raise ValueError(f"Line {lines[beyond[0]]} has {len(body)} fields, but the header has {count} names.")
-    if count == len(body) - 1 and _row_names(body[0].to_pylist(), names[0]):
+    ends = cells.rows(rows.tolist(), [0, width - 1])
+    too_long = [row for row, (_, last) in zip(rows, ends, strict=True) if last]
+    if len(too_long) < len(rows) / 2:
+        raise ValueError(
+            f"Line {cells.lines[too_long[0]]} has {width} fields, but the header has {count} names."
+        )
+    if count == width - 1 and _are_row_names([first for first, _ in ends], names[0]):
         return ["", *names]  # R writes no name over its row names
     raise ValueError(
-        f"The header in line {line} has {count} names, but the rows below it have {len(body)} fields. "
-        "Name every column, or remove that line and give columns by position."
+        f"The header in line {cells.lines[header]} has {count} names, but the rows below it have {width} "
+        "fields. Name every column, or remove that line and give columns by position."
     )
 
 
-def _row_names(cells: list[str], first_name: str) -> bool:
+def _are_row_names(cells: list[str], first_name: str) -> bool:
     """Whether a first column only names the rows, and the header's first name is not meant for it."""
     if cells == [str(row + 1) for row in range(len(cells))]:
         return True
     measured = any(is_number(cell) and not cell.isdecimal() for cell in cells)
-    return (
-        len(set(cells)) == len(cells) and not measured and not re.search(f"{SURE_ID}|{LIKELY_ID}", first_name)
-    )
+    return len(set(cells)) == len(cells) and not measured and not names_an_identifier(first_name)
 
 
-def _unique(names: dict[int, str]) -> dict[int, str]:
-    tidy = {at: re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", name).strip() for at, name in names.items()}
+def _unique(names: dict[int, str]) -> dict[str, int]:
+    """Each column's position by its name. A column without a name of its own is called by its position."""
+    tidy = {j: re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", name).strip() for j, name in names.items()}
     counts = Counter(tidy.values())
-    return {
-        at: f"column {at}" if not name else f"{name} (column {at})" if counts[name] > 1 else name
-        for at, name in tidy.items()
-    }
+    columns = {}
+    for j, name in tidy.items():
+        if not name:
+            name = f"column {j + 1}"
+        if counts[name] > 1 or name in columns:
+            name = f"{name} (column {j + 1})"
+        columns[name] = j
+    return columns

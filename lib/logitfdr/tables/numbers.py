@@ -1,4 +1,4 @@
-"""How numbers and missing values are spelt."""
+"""How numbers are spelt."""
 
 import re
 import unicodedata
@@ -10,13 +10,13 @@ import pyarrow.compute as pc
 
 from ..checks import Floats
 
-MISSING = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "-", "--", "–", "—", "#n/a", "#null!"}
-MISSING_NUMBER = MISSING | {"none", "missing"}  # among categories, these two can be a level
 # By decimal mark. Thousands may be grouped by the other mark, a space or an apostrophe.
+GROUPING = {".": ", '", ",": ". '"}
 SPELLINGS = {
-    mark: rf"^[+-]?(([1-9]\d{{0,2}}([{other} ']\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
-    for mark, other in (".,", ",.")
+    mark: rf"^[+-]?(([1-9]\d{{0,2}}([{grouping}]\d{{3}})+|\d+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d+)?$"
+    for mark, grouping in GROUPING.items()
 }
+_PATTERNS = {mark: re.compile(spelling, re.ASCII) for mark, spelling in SPELLINGS.items()}
 
 
 def folded(text: str) -> str:
@@ -24,10 +24,10 @@ def folded(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
-def marks_of(cell: str) -> set[str]:
+def marks_of(cell: str) -> list[str]:
     """The decimal marks under which a cell is a number."""
     cell = folded(cell).replace("−", "-")
-    return {mark for mark, spelling in SPELLINGS.items() if re.match(spelling, cell, re.ASCII)}
+    return [mark for mark, pattern in _PATTERNS.items() if pattern.match(cell)]
 
 
 def is_number(cell: str) -> bool:
@@ -35,17 +35,36 @@ def is_number(cell: str) -> bool:
     return bool(marks_of(cell))
 
 
+def to_number(cell: str) -> float | None:
+    """The value of a code or a label, such as -9 or 1,0, or None if it is no plain number."""
+    if not is_number(cell):
+        return None
+    try:
+        return float(folded(cell).replace("−", "-").replace(",", "."))
+    except ValueError:
+        return None
+
+
 def decimal_mark(cells: Iterable[str]) -> str | None:
     """The mark that most of the telling cells use. 0,5 is telling, and 1,234 is not."""
-    telling = [marks.pop() for marks in map(marks_of, set(cells)) if len(marks) == 1]
+    telling = [marks[0] for marks in map(marks_of, set(cells)) if len(marks) == 1]
     return max(SPELLINGS, key=telling.count) if telling else None
 
 
-def to_numbers(cells: pa.ChunkedArray, mark: str) -> Floats:
-    """The cells' values, with NaN for each that is no number under this decimal mark."""
+def to_numbers(cells: pa.Array, mark: str) -> Floats:
+    """The cells' values, with NaN for each that is no finite number under this decimal mark."""
+    try:
+        values = cells.cast(pa.float64()) if mark == "." else _parse(cells, mark)
+    except pa.ArrowInvalid:  # the cast is ten times faster, but takes nothing but plain numbers
+        values = _parse(cells, mark)
+    numbers = values.to_numpy(zero_copy_only=False)
+    return np.where(np.isfinite(numbers), numbers, np.nan)
+
+
+def _parse(cells: pa.Array, mark: str) -> pa.Array:
     if not pc.all(pc.string_is_ascii(cells)).as_py():
         cells = pc.replace_substring(pc.utf8_normalize(cells, "NFKC"), "−", "-")
     numbers = pc.if_else(pc.match_substring_regex(cells, SPELLINGS[mark]), cells, None)
-    for grouping in " '" + ".,".replace(mark, ""):
+    for grouping in GROUPING[mark]:
         numbers = pc.replace_substring(numbers, grouping, "")
-    return np.asarray(pc.replace_substring(numbers, ",", ".").cast(pa.float64()), dtype=float)
+    return pc.replace_substring(numbers, ",", ".").cast(pa.float64())

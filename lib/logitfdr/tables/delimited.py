@@ -1,0 +1,94 @@
+"""The cells of CSV and its relatives."""
+
+import codecs
+import csv
+import io
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from pathlib import Path
+
+import pyarrow as pa
+from bs4 import UnicodeDammit
+
+from .cells import Cells
+from .numbers import is_number
+
+MOST_BYTES = 2 * 10**9  # Arrow counts the bytes of an array of strings in 31 bits
+ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # for text with no byte-order mark
+SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
+_SAMPLED_ROWS = 100
+_SAMPLED_BYTES = 2_000_000
+_END = "\0"  # a last line of our own, which only an open quotation mark would swallow
+
+
+def read_delimited(path: Path, encoding: str | None) -> Cells:
+    """Read text, compressed if its name says so, with the separator that makes it most like a table."""
+    content, used = _as_utf8(path, encoding)
+    sample = content[:_SAMPLED_BYTES]
+    if len(content) > len(sample) and sample.count(b"\n") > 1:
+        sample = sample.rpartition(b"\n")[0]
+    likeness = {separator: _likeness_to_a_table(sample, separator) for separator in SEPARATORS}
+    separator = max(SEPARATORS, key=likeness.__getitem__)
+    form = f"{used} text separated by {SEPARATORS[separator]}" if likeness[separator] else f"{used} text"
+    if used in ENCODINGS[1:] and not encoding:
+        form += " (if names look wrong, give the encoding)"
+    try:
+        return Cells.from_rows(_split(content, separator), form)
+    except csv.Error as error:
+        raise ValueError(str(error)) from error
+
+
+def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
+    """The file's text, and the encoding that it had."""
+    try:
+        chosen = [codecs.lookup(encoding).name] if encoding else []
+    except LookupError as error:
+        raise ValueError(f"There is no encoding {encoding!r}: try one such as cp1251 or gbk.") from error
+    try:
+        with io.BufferedReader(pa.input_stream(path)) as stream:
+            content = stream.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise ValueError(f"{path.name} cannot be read: {error}") from error
+    if len(content) > MOST_BYTES:
+        raise ValueError(f"{path.name} unpacks to more than the limit of {MOST_BYTES / 1e9:g} GB.")
+    decoded = UnicodeDammit(content, chosen, user_encodings=ENCODINGS)
+    text = decoded.unicode_markup or ""
+    if "\0" in text:
+        raise ValueError(
+            f"{path.name} is not text, or another format that is read: it holds zero bytes. If it is "
+            "compressed, unpack it or end its name in .gz. If it is text in UTF-16, give its encoding."
+        )
+    return text.encode(), str(decoded.original_encoding)
+
+
+def _split(content: bytes, separator: str) -> Iterator[tuple[int, list[str]]]:
+    """Each row's first line, and its cells."""
+    csv.field_size_limit(max(csv.field_size_limit(), MOST_BYTES))
+    lines = io.TextIOWrapper(io.BytesIO(content), "utf-8", errors="replace", newline="")
+    reader = csv.reader(chain(lines, [_END]), delimiter=separator, skipinitialspace=True)
+    line = 1
+    for row in reader:
+        if row == [_END]:
+            return
+        if row and row[-1].endswith(_END):
+            raise csv.Error(f"A quotation mark in line {line} is never closed.")
+        yield line, row
+        line = reader.line_num + 1
+
+
+def _likeness_to_a_table(sample: bytes, separator: str) -> float:
+    """The share of rows that have the usual width, plus the share of their cells that are numbers."""
+    rows: list[list[str]] = []
+    with suppress(csv.Error):  # the sample may end inside quotation marks
+        rows.extend(row for _, row in islice(_split(sample, separator), _SAMPLED_ROWS) if any(row))
+    if not rows:
+        return 0
+    width, count = Counter(map(len, rows)).most_common(1)[0]
+    # A file of labels such as "no disease" has a header, two classes and a word for missing at most.
+    only_labels = separator == " " and len(set(map(tuple, rows))) <= 4 < len(rows)
+    if width < 2 or only_labels:
+        return 0
+    cells = [cell for row in rows if len(row) == width for cell in row[:50] if cell]
+    return count / len(rows) + sum(map(is_number, cells)) / max(len(cells), 1)

@@ -1,0 +1,72 @@
+"""What tells an identifier from a measurement: its name, and whether its rows share their outcome."""
+
+import math
+import re
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..checks import Floats, Indices
+
+SUBJECT_WORDS = """
+    patient pat pt subject subj participant person individual donor animal mouse rat sample specimen
+    respondent customer user
+"""
+RECORD_WORDS = "record medical hospital study case row obs observation serial accession unnamed level"
+NUMBER_WORDS = "id identifier no nr num number code key index name barcode"
+_ONE_WORD = r"u?subjid|(p|pt|pat|patient|subject|sample|record|study|e|i|u|uu|gu)?id|mrn|seqn"
+_SUBJECTS = set(SUBJECT_WORDS.split())
+_VOCABULARY = _SUBJECTS | set(RECORD_WORDS.split()) | set(NUMBER_WORDS.split())
+
+
+def _words(name: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return re.findall(r"[^\W\d_]+", spaced.lower())
+
+
+def names_a_subject(name: str) -> bool:
+    """Whether a name says that its column tells who or what a row is about.
+
+    Examples
+    --------
+    >>> [names_a_subject(name) for name in ("PatientID", "mouse", "record no.", "site_id", "platelet number")]
+    [True, True, True, False, False]
+    """
+    words = _words(name)
+    if not words or re.search(r"[a-zA-Z_]\d", name):  # as in the gene ID2
+        return False
+    if len(words) == 1:
+        return words[0] in _SUBJECTS or bool(re.fullmatch(_ONE_WORD, words[0]))
+    return set(words) <= _VOCABULARY and words[-1] in NUMBER_WORDS.split()
+
+
+def names_an_identifier(name: str) -> bool:
+    """Whether a name says that its column identifies something, be it a subject or a site."""
+    return bool(re.search(r"(?i:[\W_](id|identifier))$|[a-z]I[Dd]$", name)) or names_a_subject(name)
+
+
+def names_a_row_number(name: str) -> bool:
+    """Whether a name is one that programs and people give to a first column that numbers the rows."""
+    return bool(re.fullmatch(r"(?i)unnamed: 0|\.\.\.1|index|level_0|row|obs|n[or]\.?|#", name))
+
+
+def are_codes(words: Iterable[str]) -> bool:
+    """Whether every word is like P017: with a digit, and without a space."""
+    return all(re.fullmatch(r"\S*\d\S*", word) for word in words)
+
+
+def mixed_outcomes(codes: Indices, y: Floats) -> Indices:
+    """The values of an identifier, numbered from 0 with −1 for a gap, whose rows differ in their outcome."""
+    present = codes >= 0
+    cases = np.bincount(codes[present], y[present])
+    return np.flatnonzero((cases > 0) & (cases < np.bincount(codes[present])))
+
+
+def shares_outcome_beyond_chance(codes: Indices, y: Floats, columns: int) -> bool:
+    """Whether all rows with one value have one outcome, as none of so many columns would by chance."""
+    if mixed_outcomes(codes, y).size:
+        return False
+    counts = np.bincount(codes[codes >= 0])
+    prevalence = y.mean()
+    log_chance = np.logaddexp(counts * math.log(prevalence), counts * math.log1p(-prevalence))
+    return bool(log_chance[counts > 0].sum() < -math.log(1000 * columns))

@@ -1,0 +1,241 @@
+"""A study's one or two files, with the user's options resolved to columns, and every column read."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from .. import checks
+from ..words import listed, plural
+from . import joining
+from .columns import columns_of
+from .formats import read_cells
+from .layout import Sheet, lay_out
+from .meaning import Declared, Reading, read_column, read_identifier
+from .outcome import Outcome, read_outcome
+from .subjects import settle_subjects
+
+File = str | os.PathLike[str]
+Names = str | Sequence[str | int]
+Pairs = str | Sequence[Any] | Mapping[str, Any]
+MOST_DOUBTS = 30  # that are spelt out in one message
+
+
+@dataclass(frozen=True)
+class Options:
+    """The arguments of `read_table`."""
+
+    target: str | int | None = None
+    labels: File | None = None
+    id: str | int | None = None
+    positive: str | None = None
+    subject: str | int | None = None
+    adjust: Names = ()
+    exclude: Names = ()
+    categorical: Names = ()
+    numeric: Names = ()
+    missing: Pairs = ()
+    reference: Pairs = ()
+    transpose: bool = False
+    sheet: str | None = None
+    encoding: str | None = None
+    decimal: str | None = None
+
+
+class Study:
+    """Every column of a study that is not excluded, as it was read.
+
+    Attributes
+    ----------
+    readings
+        By name, in the files' order, without the outcome.
+    outcome, target, subject
+        The classes, and the names of their column and of the subjects', if there are such.
+    remarks
+        Sentences on the files and on the rows that were set aside.
+    """
+
+    def __init__(self, path: File, options: Options) -> None:
+        self.remarks: list[str] = []
+        self.target: str | None = None
+        self.outcome: Outcome | None = None
+        self.subject: str | None = None
+        self._id: str | None = None
+        self._open(Path(path).expanduser(), options)
+        self.rows_matched = len(self.data.rows)
+
+        self.adjusted = self._find_all(options.adjust, "adjust")
+        self.excluded = self._find_all(options.exclude, "exclude")
+        self.declared = self._declared(options)
+        if self.target in self.adjusted:
+            raise ValueError(f"The outcome {self.target!r} cannot be adjusted for.")
+        both = [name for name in self.adjusted if name in self.excluded]
+        if both:
+            raise ValueError(f"{listed(both)} cannot be both adjusted for and excluded.")
+        if options.subject:
+            self.subject = self._find(options.subject, "subject")
+            if self.subject == self.target:
+                raise ValueError(f"The outcome {self.target!r} cannot be the subject.")
+        if self.target:
+            self._read_outcome(self.target, options.positive)
+        self.readings = self._read_columns()
+        if self.outcome:
+            self.subject = settle_subjects(self.readings, self.outcome.y, self.subject, self.declared)
+
+    def check_clear(self) -> None:
+        """Raise if any column is in doubt."""
+        if self.doubts():
+            raise ValueError(self.doubts())
+
+    def doubts(self) -> str:
+        """One message that lists every column in doubt, or "" if there is none."""
+        unclear = [reading for reading in self.readings.values() if reading.doubt]
+        lines = [f"Column {reading.name!r} {reading.doubt}" for reading in unclear[:MOST_DOUBTS]]
+        if len(unclear) > MOST_DOUBTS:
+            names = listed((reading.name for reading in unclear[MOST_DOUBTS:]), 100)
+            lines.append(f"And also {names}. Without a column's name, --missing applies to all columns.")
+        if len(unclear) > 1:
+            lines.insert(0, f"{len(unclear):,} columns can be read in more than one way.")
+        return "\n- ".join(lines)
+
+    def _open(self, path: Path, options: Options) -> None:
+        target = "" if options.target is None else str(options.target)
+        identifier = "" if options.id is None else str(options.id)
+        if identifier and not options.labels:
+            raise ValueError(
+                "id matches the rows to a file of labels, so it needs one. Did you mean subject?"
+            )
+        cells = read_cells(path, options.sheet, options.encoding)
+        if checks.flag("transpose", options.transpose):
+            cells = cells.transposed()
+        self.data = lay_out(cells) if options.labels else lay_out(cells, target, is_outcome=True)
+        self.rows_in_file = len(self.data.rows)
+        self._remark_on(path, self.data, options.decimal)
+        self.labels: Sheet | None = None
+        if not options.labels:
+            self.target = self.data.find(target, "target") if target else None
+            return
+
+        file = Path(options.labels).expanduser()
+        if not file.is_file():
+            raise ValueError(f"There is no file of labels at {file}.")
+        labels = lay_out(read_cells(file, encoding=options.encoding), target or identifier, bool(target))
+        self._remark_on(file, labels, options.decimal)
+        if identifier:
+            joined = joining.by_identifier(self.data, labels, identifier, file.name)
+        else:
+            joined = joining.by_position(self.data, labels, file.name)
+        self.data = joined.data
+        self._id = joined.data_id
+        self.remarks += joined.remarks
+        others = {name: j for name, j in labels.columns.items() if name != joined.labels_id}
+        self.labels = replace(joined.labels, columns=others)
+        if not others or (not target and len(others) > 1):
+            raise ValueError(
+                f"Name the outcome in {file.name} with --target. It has {listed(labels.columns)}."
+            )
+        self.target = self.labels.find(target, "target") if target else next(iter(others))
+
+    def _remark_on(self, path: Path, sheet: Sheet, decimal: str | None) -> None:
+        commas = ", with decimal commas" if (decimal or sheet.mark) == "," else ""
+        header = "a header" if sheet.has_header else "no header"
+        self.remarks.append(f"Read {path.name} as {sheet.cells.form}{commas}. It has {header}.")
+        self.remarks += sheet.remarks
+
+    def _named(self, wanted: str) -> str | None:
+        in_labels = self.labels.named(wanted) if self.labels else None
+        return self.data.named(wanted) or in_labels
+
+    def _find(self, wanted: str | int, role: str) -> str:
+        return self._named(str(wanted).strip()) or self.data.find(wanted, role)
+
+    def _find_all(self, wanted: Names, role: str) -> list[str]:
+        """Columns from a list, whose items may each be several names between commas."""
+        found = []
+        for item in _items(wanted):
+            parts = [item] if self._named(item) else item.split(",")
+            found += [self._find(part, role) for part in parts if part.strip()]
+        return list(dict.fromkeys(found))
+
+    def _pairs(self, given: Pairs, role: str) -> list[tuple[str, str]]:
+        """Columns and values, from a mapping or from "COLUMN=VALUE,VALUE,COLUMN=VALUE". "" is no column."""
+        if isinstance(given, Mapping):
+            return [(self._find(name, role), value) for name in given for value in _items(given[name])]
+        pairs = []
+        for item in _items(given):
+            column = ""
+            head, equals, tail = item.partition("=")
+            if equals and self._named(head.strip()):  # a name may hold a comma
+                column = self._find(head, role)
+                item = tail
+            for part in item.split(","):
+                head, equals, tail = part.partition("=")
+                if equals and head.strip() not in ("", "<", ">"):
+                    column = self._find(head, role)
+                    part = tail
+                if part.strip():
+                    pairs.append((column, part.strip()))
+        return pairs
+
+    def _declared(self, options: Options) -> Declared:
+        gaps = defaultdict(set)
+        for column, spelling in self._pairs(options.missing, "missing"):
+            gaps[column].add(spelling)
+        reference: dict[str, str] = {}
+        for column, level in self._pairs(options.reference, "reference"):
+            if not column:
+                raise ValueError(f"reference must be COLUMN=CATEGORY, not {level!r}.")
+            reference[column] = f"{reference[column]}, {level}" if column in reference else level
+        if options.decimal:
+            checks.choice("decimal", options.decimal, (".", ","))
+        return Declared(
+            categorical=frozenset(self._find_all(options.categorical, "categorical")),
+            numeric=frozenset(self._find_all(options.numeric, "numeric")),
+            missing=dict(gaps),
+            reference=reference,
+            decimal=options.decimal or None,
+        )
+
+    def _read_outcome(self, target: str, positive: str | None) -> None:
+        wanted = None if positive is None else str(positive)
+        outcome = read_outcome(self.labels or self.data, target, wanted, self.declared.gaps(target))
+        known = np.flatnonzero(~np.isnan(outcome.y))
+        if len(known) < len(outcome.y):
+            self.remarks.append(f"Rows set aside for having no outcome: {len(outcome.y) - len(known):,}.")
+            self.data = self.data.keeping(known)
+            self.labels = self.labels.keeping(known) if self.labels else None
+        self.outcome = outcome._replace(y=outcome.y[known])
+
+    def _read_columns(self) -> dict[str, Reading]:
+        """All of the table's columns, and those of the second file that have been given a role."""
+        left_out = {*self.excluded, self.target} - {self.subject}
+        wanted = [(self.data, [name for name in self.data.columns if name not in left_out])]
+        if self.labels:
+            others = [name for name in self.labels.columns if name not in self.data.columns]
+            used = [name for name in others if name in self.adjusted or name == self.subject]
+            wanted.append((self.labels, used))
+            unused = [name for name in others if name not in used and name not in left_out]
+            if unused:
+                count = plural(len(unused), "column")
+                self.remarks.append(
+                    f"Not adjusted for, and so not used, {count} of the labels: {listed(unused)}."
+                )
+        readings = {}
+        for sheet, names in wanted:
+            for column in columns_of(sheet, names):
+                if column.name in (self.subject, self._id):
+                    readings[column.name] = read_identifier(column, self.declared)
+                else:
+                    readings[column.name] = read_column(column, self.declared)
+        return readings
+
+
+def _items(given: Any) -> list[str]:
+    several = given if np.iterable(given) and not isinstance(given, str) else [given]
+    return [str(item) for item in several if item is not None and item != ""]

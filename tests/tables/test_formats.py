@@ -1,0 +1,164 @@
+"""The files that studies come in: typed formats, variables in rows, and outcomes in a second file."""
+
+import datetime
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pyreadstat
+import pytest
+
+from logitfdr.tables.dataset import read_table
+
+
+def assert_same(table, base):
+    np.testing.assert_array_equal(table.X[["age", "marker"]], base[["age", "marker"]])
+    np.testing.assert_array_equal(table.y, base.outcome)
+
+
+@pytest.mark.parametrize("ending", ["csv.gz", "csv.bz2"])
+def test_compressed_text(base, tmp_path, ending):
+    base.to_csv(tmp_path / f"t.{ending}", index=False)
+    assert_same(read_table(tmp_path / f"t.{ending}", "outcome"), base)
+
+
+@pytest.mark.parametrize("note", ["two\nlines", 'a "quote", too', "x" * 200_000], ids=len)
+@pytest.mark.parametrize("end", ["", "\n"])
+def test_valid_csv_is_never_refused(base, tmp_path, note, end):
+    frame = base.assign(note=["fine"] * 119 + [note], comment="")
+    (tmp_path / "t.csv").write_text(frame.to_csv(index=False).rstrip() + end)
+    assert_same(read_table(tmp_path / "t.csv", "outcome"), base)
+
+
+@pytest.mark.parametrize(("name", "kind"), [("t.rds", "an R data file"), ("t.h5ad", "an HDF5 file")])
+def test_a_format_that_is_not_read_is_named(tmp_path, name, kind):
+    (tmp_path / name).write_bytes(b"\x1f\x8b\x08\0")
+    with pytest.raises(ValueError, match=f"is {kind} .* not read"):
+        read_table(tmp_path / name, "outcome")
+
+
+def test_parquet_keeps_its_categories_and_index(base, tmp_path):
+    frame = base.assign(
+        stage=pd.Categorical([1, 2, 3] * 40),
+        region=pd.Categorical(["NA", "EU", "EU", "SA"] * 30, ["SA", "NA", "EU"]),
+        ratio=[1.579, 999.0, 500.0] * 40,
+    )
+    frame.set_axis(np.arange(120) ** 2).to_parquet(tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet", "outcome", numeric="ratio")
+    assert list(table.X) == ["age", "marker", "stage", "region", "ratio"]
+    assert list(table.X.stage.cat.categories) == ["1", "2", "3"]
+    assert list(table.X.region.cat.categories) == ["SA", "NA", "EU"]
+    assert table.X.ratio[0] == 1.579
+
+
+LABELS = {"outcome": {0: "Arm Z", 1: "Arm A"}, "race": {1: "white", 2: "black", 3: "other"}}
+
+
+def test_spss_with_labels_and_declared_missing_values(base, tmp_path):
+    frame = base.assign(race=[3, 2, 1, 9] * 30, score=[1.5, 2.5, 4.0, 12.0] * 30)
+    labels = LABELS | {"score": {12: "refused"}}
+    missing = {"race": [9], "score": [{"lo": 10, "hi": 20}]}
+    pyreadstat.write_sav(frame, tmp_path / "t.sav", variable_value_labels=labels, missing_ranges=missing)
+    table = read_table(tmp_path / "t.sav", "outcome")
+    assert_same(table, base)
+    assert list(table.X.race.cat.categories) == ["white", "black", "other"]
+    assert table.X.isna().sum().to_dict() == {"age": 0, "marker": 0, "race": 30, "score": 30}
+
+
+def test_stata_as_pandas_writes_it(base, tmp_path):
+    frame = base.assign(race=[3, 2, 1] * 40, seen=pd.date_range("2024-01-01", periods=120))
+    frame.to_stata(tmp_path / "t.dta", write_index=False, value_labels=LABELS, convert_dates={"seen": "td"})
+    table = read_table(tmp_path / "t.dta", "outcome")
+    assert_same(table, base)
+    assert (table.positive, list(table.X.race[:3])) == ("Arm A", ["other", "black", "white"])
+    assert table.columns_left_out == {"dates": ["seen"]}
+
+
+def test_sas_transport_and_a_damaged_file(base, tmp_path):
+    pyreadstat.write_xport(base, tmp_path / "t.xpt")
+    assert_same(read_table(tmp_path / "t.xpt", "outcome"), base)
+    (tmp_path / "t.sas7bdat").write_bytes(b"cut short")
+    with pytest.raises(ValueError, match="cannot be read as a SAS file"):
+        read_table(tmp_path / "t.sas7bdat", "outcome")
+
+
+def test_a_workbook_with_merged_cells_two_header_rows_and_a_hidden_sheet(base, tmp_path):
+    book = openpyxl.Workbook()
+    sheet = book.active
+    sheet.append(["The study"])
+    sheet.append(["site", "Baseline", None, "Week 4", None, "seen", "outcome"])
+    sheet.append([None, "CRP", "IL6", "CRP", "IL6"])
+    for row, (age, marker, outcome) in enumerate(base.itertuples(index=False)):
+        site = None if row % 40 else "ABC"[row // 40]
+        sheet.append([site, age, marker, age + 1, -marker, datetime.date(2024, 1, 1 + row % 5), outcome])
+    for cells in ["A1:G1", "A2:A3", "B2:C2", "D2:E2", "F2:F3", "G2:G3", "A4:A43", "A44:A83", "A84:A123"]:
+        sheet.merge_cells(cells)
+    book.copy_worksheet(sheet).sheet_state = "hidden"
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", "outcome")
+    assert list(table.X) == ["site", "Baseline CRP", "Baseline IL6", "Week 4 CRP", "Week 4 IL6"]
+    assert list(table.X.site) == list("A" * 40 + "B" * 40 + "C" * 40)
+    np.testing.assert_array_equal(table.X["Week 4 IL6"], -base.marker)
+
+
+def test_two_header_rows_in_text(base, tmp_path):
+    rows = base.assign(later=base.age + 1).iloc[:, [2, 0, 1, 3]].to_csv(index=False, header=False)
+    (tmp_path / "t.csv").write_text("outcome,Baseline,,Week 4\n,CRP,IL6,CRP\n" + rows)
+    assert list(read_table(tmp_path / "t.csv", "outcome").X) == ["Baseline CRP", "Baseline IL6", "Week 4 CRP"]
+
+
+@pytest.fixture
+def named(base):
+    return base.set_axis(pd.Index([f"S{row:03}" for row in range(120)], name="sample"))
+
+
+@pytest.mark.parametrize("corner", ["gene", "", False])
+def test_variables_in_rows(named, tmp_path, corner):
+    named.T.to_csv(tmp_path / "t.csv", index_label=corner)
+    assert_same(read_table(tmp_path / "t.csv", "outcome", transpose=True), named)
+    with pytest.raises(ValueError, match="Give --transpose"):
+        read_table(tmp_path / "t.csv", "outcome")
+
+
+@pytest.fixture
+def join(named, tmp_path):
+    def reader(labels, transposed=False, **options):
+        X = named[["marker"]].assign(twice=2 * named.marker)
+        (X.T.rename_axis("gene") if transposed else X).to_csv(tmp_path / "X.csv")
+        labels.to_csv(tmp_path / "y.csv")
+        options = {"id": "sample", "transpose": transposed} | options
+        return read_table(tmp_path / "X.csv", labels=tmp_path / "y.csv", **options)
+
+    return reader
+
+
+@pytest.mark.parametrize("transposed", [False, True])
+def test_labels_and_covariates_are_joined_by_identifier(named, join, transposed):
+    labels = named[["age", "outcome"]].rename({"S001": "S500"})[::-1]
+    table = join(pd.concat([labels, labels[:1]]), transposed, target="outcome", adjust="age")
+    kept = named.drop("S001")
+    np.testing.assert_array_equal(table.y, kept.outcome)
+    np.testing.assert_array_equal(table.X.marker, kept.marker)
+    np.testing.assert_array_equal(table.covariates.age, kept.age)
+    for text in ("1 row: 'S001'", "not in the table, 1 identifier: 'S500'", "agree, 1 identifier: 'S119'"):
+        assert text in repr(table)
+
+
+def test_labels_that_cannot_be_joined(named, join):
+    labels = named[["outcome"]]
+    for frame, options, message in [
+        (labels, {"id": None}, "with --id COLUMN"),
+        (named, {}, "Name the outcome in y.csv with --target"),
+        (pd.concat([labels, 1 - labels[:2]]), {}, "2 repeated identifiers: 'S000', 'S001'"),
+        (labels.rename({"S007": "s7"}), {}, "'S007' in the table and 's7' in y.csv"),
+        (labels.rename(lambda name: f"T{name}"), {}, "No identifier is in both"),
+        (labels, {"transposed": True, "transpose": False}, "give --transpose"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            join(frame, **options)
+
+
+def test_labels_with_a_space(base, tmp_path):
+    base[["age", "marker"]].to_csv(tmp_path / "X.csv", index=False)
+    (tmp_path / "y.txt").write_text("\n".join(np.where(base.outcome, "has disease", "no disease")))
+    assert_same(read_table(tmp_path / "X.csv", labels=tmp_path / "y.txt"), base)

@@ -1,0 +1,180 @@
+"""A column with one likely reading gets it. One with two gets a message, whose options then settle it."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+RANDOM = np.random.default_rng(2)
+PRESSURE = RANDOM.integers(90, 180, 112).tolist()
+PLATELETS = (150_000 + RANDOM.choice(300_000, 120, replace=False)).tolist()
+
+
+def cycle(*cells):
+    return [cells[row % len(cells)] for row in range(120)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "levels"),
+    [
+        (cycle("+", "-"), ["-", "+"]),
+        (cycle("-", "-", "+", "++"), ["-", "+", "++"]),
+        (cycle("AA", "Aa", "aa"), ["AA", "Aa", "aa"]),
+        (cycle("x", "", ""), ["(blank)", "x"]),
+        (cycle("1", ""), ["(blank)", "1"]),
+        (cycle("yes", "yes", "YES", "No"), ["No", "yes"]),
+        (cycle("none", "none", "mild", "unknown"), ["none", "mild", "unknown"]),
+        ([*cycle("Hip", "Knee")[:-1], "Total knee"], ["Hip", "Knee", "Total knee"]),
+    ],
+    ids=str,
+)
+def test_words_are_categories_with_the_reference_first(base, saved, cells, levels):
+    base.insert(0, "c", cells)
+    column = saved(base).X.c
+    assert (list(column.cat.categories), column.count()) == (levels, 120)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        ("platelet number", PLATELETS),
+        ("glycaemic index", PLATELETS),
+        ("lipid", PLATELETS),
+        ("sorted", sorted(PLATELETS)),
+        ("siblings", cycle(0, 1, 2, 3, 4, 5, 8)),
+        ("change", cycle(-1, 0, 1)),
+        ("years", np.arange(120) % 80 + 20),
+    ],
+    ids=lambda value: str(value)[:16],
+)
+def test_measurements_are_kept_as_they_are(base, saved, name, cells):
+    np.testing.assert_array_equal(saved(base.assign(**{name: cells})).X[name], cells)
+
+
+CODES = [
+    (PRESSURE + [999] * 8, "999"),
+    (PRESSURE + [120] * 7 + [777], "777"),
+    (PRESSURE + [-9] * 8, "-9"),
+    (PRESSURE + [-1] * 8, "-1"),
+    (cycle(0, 1, 2, 1, -9), "-9"),
+    (cycle(0, 1, 0, 1, 9), "9"),
+    (cycle(1, 2, 3, 4, 5, 98, 99), "98,99"),
+    (list(range(20, 76)) * 2 + [99] * 8, "99"),
+]
+
+
+@pytest.mark.parametrize(("cells", "codes"), CODES, ids=[codes for _, codes in CODES])
+def test_a_code_far_from_the_rest_is_asked_about(base, saved, cells, codes):
+    frame = base.assign(c=np.array(cells, float))
+    with pytest.raises(ValueError, match=f"Column 'c' holds .* --missing c={codes} .* --numeric c "):
+        saved(frame)
+    expected = frame.c.mask(frame.c.isin(map(float, codes.split(","))))
+    for missing in (f"c={codes}", {"c": codes.split(",")}):
+        np.testing.assert_array_equal(saved(frame, missing=missing).X.c, expected)
+    np.testing.assert_array_equal(saved(frame, numeric="c").X.c, cells)
+
+
+@pytest.mark.parametrize(
+    ("cells", "word"),
+    [
+        (cycle("EU", "APAC", "NA"), "NA"),
+        (cycle("Ca", "Mg", "Ca", "Mg", "Ca", "Na"), "Na"),
+        (cycle("present", "present", "absent", "null"), "null"),
+        (cycle("5", "10", "20", "none"), "none"),
+        (cycle("5", "10", "20", "-"), "-"),
+        (cycle("mild", "severe", "-"), "-"),
+    ],
+    ids=str,
+)
+def test_a_spelling_that_could_be_a_category_is_asked_about(base, saved, cells, word):
+    frame = base.assign(c=cells)
+    with pytest.raises(ValueError, match=f"Column 'c' holds '{word}'.* --missing c={word}.*--categorical c"):
+        saved(frame)
+    assert list(saved(frame, categorical="c").X.c) == cells
+    table = saved(frame, missing=[word])
+    assert list(table.X.c.isna()) == [cell == word for cell in cells]
+    assert f"'{word}' was read as missing in c ({cells.count(word)})." in table.remarks
+
+
+def test_the_na_that_r_writes_is_missing(base, saved):
+    assert saved(base.assign(sex=cycle(*["male", "female"] * 5, "NA"))).X.sex.isna().sum() == 10
+
+
+def test_declared_categories_are_kept_as_typed(base, saved):
+    cells = cycle("250.0", "250.00", "a", "A")
+    assert list(saved(base.assign(icd=cells), categorical="icd").X.icd) == cells
+
+
+def test_all_doubts_come_in_one_message(base, saved):
+    frame = base.assign(zip=cycle("01", "02", "10"), day=range(1, 121), g=cycle("AA", "Aa", "BB"))
+    with pytest.raises(ValueError, match=r"3 columns.*\n.*'zip'.*zero.*\n.*'day' counts.*\n.*'g'.*case"):
+        saved(frame)
+    assert list(saved(frame, categorical="zip,g", numeric="day").X)[2:] == ["zip", "day", "g"]
+
+
+@pytest.mark.parametrize("sep", ",;")
+def test_grouped_thousands_beside_a_plain_number_are_never_a_fraction(base, saved, sep):
+    frame = base.assign(count=cycle("1.579", "999", "2.310"))
+    with pytest.raises(ValueError, match=r"'count' holds '1\.579'.*--decimal"):
+        saved(frame, sep)
+    table = saved(frame, sep, decimal=",", numeric="count")
+    assert list(table.X["count"][:3]) == [1579, 999, 2310]
+    np.testing.assert_array_equal(table.X.marker, base.marker)
+
+
+def test_a_reference_and_complete_cases(base, saved):
+    frame = base.assign(race=cycle("white", "black", "black", "other"), stage=cycle(1, 2, 3))
+    frame.loc[:4, "marker"] = np.nan
+    table = saved(frame, reference="race=White,stage=3", complete_cases=True)
+    assert [table.X[name].cat.categories[0] for name in ("race", "stage")] == ["white", "3"]
+    np.testing.assert_array_equal(table.y, base.outcome[5:])
+    assert (table.rows_left_out, table.places[0]) == ({"a missing value": 5}, 7)
+    with pytest.raises(ValueError, match="no category 'green'"):
+        saved(frame, reference={"race": "green"})
+
+
+def test_the_case_does_not_depend_on_which_class_is_rarer(base, saved):
+    for cells in (cycle("left", "left", "right"), cycle("left", "right", "right")):
+        table = saved(base.assign(outcome=cells))
+        assert table.positive == "right"
+        assert "--positive left" in repr(table)
+    assert saved(base.assign(outcome=cycle("+", "-", "NA"))).y.tolist() == [1, 0] * 40
+
+
+@pytest.fixture
+def visits(base):
+    patient = np.arange(120) // 3
+    return base.assign(outcome=base.outcome.to_numpy()[patient]), patient
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling"), [("patient_id", "P{}"), ("Subject", "{}"), ("USUBJID", "{}"), ("cage", "m-{}")]
+)
+def test_an_identifier_that_repeats_is_the_subject(visits, saved, name, spelling):
+    frame, patient = visits
+    table = saved(frame.assign(**{name: [spelling.format(one) for one in patient]}))
+    np.testing.assert_array_equal(table.subjects, patient)
+    assert (table.subject, list(table.X), table.select(rng=0).rows) == (name, ["age", "marker"], 40)
+
+
+def test_numbers_that_behave_like_subjects_are_asked_about(visits, saved):
+    frame, patient = visits
+    with pytest.raises(ValueError, match="--subject tier, or --numeric tier"):
+        saved(frame.assign(tier=patient))
+    np.testing.assert_array_equal(saved(frame.assign(tier=patient), subject="tier").subjects, patient)
+
+
+@pytest.mark.parametrize("options", [{}, {"subject": "patient_id"}])
+def test_a_subject_whose_outcome_changes_is_not_covered(base, saved, options):
+    with pytest.raises(ValueError, match=r"patient_id.*not covered: keep one row"):
+        saved(base.assign(patient_id=np.arange(120) // 3), **options)
+
+
+def test_a_far_out_cell_is_named_by_its_line(base, saved):
+    base.loc[2, "outcome"] = None
+    base.loc[9, "marker"] = 512
+    assert "512 in line 11 of 'marker'" in " ".join(saved(base).select(rng=0).notes)
+
+
+def test_dates_are_no_categories(base, saved):
+    table = saved(base.assign(seen=pd.to_datetime(cycle("2024-01-05", "2024-02-01", "2024-03-09"))))
+    assert table.columns_left_out == {"dates": ["seen"]}

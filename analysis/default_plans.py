@@ -1,7 +1,7 @@
 """Gives `select`, with its defaults, studies of the size that `sample_size` plans with its own."""
 
 import logitfdr as lf
-from logitfdr.planning.simulated import correlation_root
+from logitfdr.planning.columns import Columns
 from logitfdr.studies import Study
 
 from .plans import KEYS, draw, plan_for
@@ -10,7 +10,7 @@ from .shared.scores import score
 
 def replicate(rng, *, correlation, **setting):
     plan = plan_for("auto", **setting, correlation=correlation)
-    root = correlation_root(plan.features, correlation, None)
+    root = Columns(plan.features, correlation).root
     X, y, coef = draw(rng, plan, setting["signal"], setting["prevalence"], setting["population"], root)
     scores = score(lf.select(X, y, plan.fdr, rng=rng).selected, coef)
     return {"n": plan.n, **{name: round(value, 3) for name, value in scores.items()}}

@@ -23,14 +23,13 @@ import pandas as pd
 
 import logitfdr as lf
 from logitfdr import checks, plots
-from logitfdr.planning.finite import PREDICTED
+from logitfdr.planning.finite import coefficient_difference_power
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
 
 checks.count("signals", signals, most=features - 1)
 checks.number("odds_ratio", odds_ratio)
 checks.number("power", power, 0, 1)
-checks.choice("method", method, PREDICTED)
 plots.use_style()
 
 # %% [markdown]
@@ -145,7 +144,9 @@ figure, (ax,) = plots.panels(1, height=3.7)
 ax.plot(ratios, [lf.power(each, 0.1) for each in models], label="the limit")
 for count in (50, 20, 10, 8):
     ax.plot(
-        ratios, [PREDICTED["knockoff"](each, 20 * count, 0.1) for each in models], label=f"{count} signals"
+        ratios,
+        [coefficient_difference_power(each, 20 * count, 0.1) for each in models],
+        label=f"{count} signals",
     )
 ax.set(xlabel=r"samples per predictor $\delta$", ylabel="power")
 plots.legend_below(figure)

@@ -13,7 +13,7 @@ import logitfdr
 PACKAGE = Path(logitfdr.__file__).parent
 # A part may import from earlier layers only. Theory and fitting share a layer, so neither sees the other.
 LAYERS = [
-    {"checks", "seeds", "results", "compendium", "words", "linalg", "logistic", "correlation"},
+    {"checks", "seeds", "results", "compendium", "progress", "words", "linalg", "logistic", "correlation"},
     {"model", "penalties", "methods", "constructions"},
     {"effect_sizes", "preparing"},
     {"theory", "fitting"},

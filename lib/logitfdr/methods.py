@@ -35,6 +35,11 @@ class Method:
         Whether it raises where the maximum likelihood estimate does not exist.
     every_category
         Whether it wants an indicator for every category. Otherwise the commonest is left out.
+    gives_sets
+        Whether a discovery can be a set of columns that the data cannot tell apart.
+    predicted_by
+        What gives its power on independent columns, as "module:function" within `logitfdr.planning`.
+        Without one, its plans are simulated.
     """
 
     name: str
@@ -50,6 +55,8 @@ class Method:
     takes_groups: bool = False
     needs_mle: bool = False
     every_category: bool = False
+    gives_sets: bool = False
+    predicted_by: str | None = None
 
     @property
     def run(self) -> Callable[..., Any]:
@@ -105,6 +112,8 @@ DEFAULT = Method(
     most_signals=500,
     takes_groups=True,
     every_category=True,
+    gives_sets=True,
+    predicted_by="posterior_power:posterior_power",
 )
 _KNOCKOFF = Method(
     name="knockoff",
@@ -115,6 +124,7 @@ _KNOCKOFF = Method(
     most_features=4000,
     offset_cost=1,
     takes_groups=True,
+    predicted_by="finite:coefficient_difference_power",
 )
 _SPLITTING = Method(
     name="ds",
@@ -144,6 +154,7 @@ _RECORDS = [
         title="the knockoff filter with the lasso signed max",
         function="knockoffs.filters:knockoff_lsm",
         statistic="lasso signed max",
+        predicted_by="finite:signed_max_power",
     ),
     replace(
         _KNOCKOFF,
@@ -152,6 +163,7 @@ _RECORDS = [
         function="knockoffs.filters:knockoff_derandomized",
         statistic="mean e-value over draws",
         offset_cost=2,  # each draw is thresholded at half of the level
+        predicted_by=None,
     ),
     _SPLITTING,
     replace(

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import hashlib
 import json
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,9 +15,9 @@ from pathlib import Path
 import joblib
 import numpy as np
 from threadpoolctl import threadpool_limits
-from tqdm import tqdm
 
 from .compendium import LIBRARY, PACKED, replacing
+from .progress import progress_bar
 from .studies import CHECKED, Rows, Setting, Store, Study, label, load_study
 
 Finished = tuple[str, int, Rows, float]  # the setting's label, the replication, its rows, CPU seconds
@@ -129,8 +128,7 @@ def _complete(study: Study, folder: Path, fresh: bool, jobs: int, scheduler: str
     results = _on_cluster(tasks, sources(study), scheduler) if scheduler else _on_this_machine(tasks, jobs)
 
     total = sum(size for _, size in plan)
-    pause = 0.2 if sys.stderr.isatty() else 10  # seconds: a log should not fill with progress bars
-    progress = tqdm(desc=study.name, total=total, initial=total - len(tasks), unit="rep", mininterval=pause)
+    progress = progress_bar(study.name, total=total, initial=total - len(tasks), unit="rep")
     with progress, journal.open("a", encoding="utf-8") as file:
         for key, number, rows, seconds in results:
             # The newline comes first, to close a line that a killed run left unfinished.

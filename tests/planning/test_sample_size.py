@@ -11,7 +11,9 @@ from sklearn.metrics import roc_auc_score
 import logitfdr as lf
 from logitfdr.cli.main import main
 from logitfdr.effect_sizes import auc_of
-from logitfdr.planning.finite import PREDICTED, selections
+from logitfdr.planning.advice import advice
+from logitfdr.planning.finite import filter_powers, limiting_curve, selections
+from logitfdr.planning.goal import Outline, OutOfReach
 from logitfdr.studies import load_study
 
 STUDY = {"features": 500, "signals": 25, "method": "knockoff"}
@@ -47,15 +49,18 @@ def test_the_auc_is_scikit_learns_on_a_large_sample():
 def test_the_rule_applied_to_many_draws_is_the_librarys_threshold(seed, fdr):
     random = np.random.default_rng(seed)
     statistics = random.normal(1.5, size=(3, 40)) * (random.random((3, 40)) < 0.8)
-    assert np.array_equal(selections(statistics, fdr), [lf.threshold(row, fdr) <= row for row in statistics])
+    assert np.array_equal(
+        selections(statistics, [fdr])[0], [lf.threshold(row, fdr) <= row for row in statistics]
+    )
 
 
 @pytest.mark.parametrize("method", ["knockoff", "knockoff-lsm"])
 def test_many_signals_have_the_limits_power_and_few_have_less(method):
     model = lf.Model(1, 0.05, 4, "two-point", 0.5)
     limit = lf.power(model, 0.1, method)
-    assert PREDICTED[method](model, 100_000, 0.1) == pytest.approx(limit, abs=0.015)
-    assert PREDICTED[method](model, 200, 0.1) < limit - 0.1
+    curve = limiting_curve(model, method)
+    assert filter_powers(curve, 100_000, [0.1])[0] == pytest.approx(limit, abs=0.015)
+    assert filter_powers(curve, 200, [0.1])[0] < limit - 0.1
 
 
 @pytest.mark.parametrize("name", ["plans", "default_plans"])
@@ -87,15 +92,16 @@ def test_a_case_control_plan_from_an_auc_is_that_of_the_worse_population():
 
 
 @pytest.mark.parametrize(
-    ("options", "advice"),
+    ("options", "message"),
     [
         ({"signals": 5, "kappa2": 4, "power": 0.8}, r"at least 10 variables.*level of 0\.2"),
         ({"signals": 8, "kappa2": 4, "power": 0.8, "fdr": 0.12, "method": "ds"}, r"level of 0\.13"),
         ({"n": 100, "power": 0.9}, "however large the effects: the most is 0"),
+        ({"signals": 15, "kappa2": 4, "power": 0.8, "method": "knockoff-derandomized"}, "at least 20 .*0.14"),
     ],
 )
-def test_a_goal_out_of_reach_says_what_could_be(options, advice):
-    with pytest.raises(lf.NoSolutionError, match=advice):
+def test_a_goal_out_of_reach_says_what_could_be(options, message):
+    with pytest.raises(lf.NoSolutionError, match=message):
         lf.sample_size(**STUDY | options)
 
 
@@ -112,6 +118,12 @@ def test_a_goal_out_of_reach_says_what_could_be(options, advice):
         ({"prevalence": 0.2, "controls_per_case": 1}, "not both"),
         ({"correlation": 1}, "correlation"),
         ({"pilot": np.eye(20)}, "pilot has 20 columns"),
+        ({"signals": []}, "guesses"),
+        ({"signals": [5, 2.5]}, "signals must be"),
+        ({"features": 1000, "signals": 450, "method": "auto"}, "at most 400 signals"),
+        ({"pilot_outcome": [0, 1]}, "give the pilot too"),
+        ({"features": 6000, "correlation": 0.5, "method": "auto"}, "to 5,000"),
+        ({"jobs": 0}, "jobs"),
         ({"method": "magic"}, "method must be one of"),
     ],
 )
@@ -120,16 +132,57 @@ def test_bad_input_names_its_cause(options, cause):
         lf.sample_size(**STUDY | {"kappa2": 4, "power": 0.5} | options)
 
 
+def test_a_refusal_never_quotes_the_goal_as_what_was_reached():
+    best = Outline(500, 9, 9e6, 4, 0.1, "two-point", 0.5)
+    question = lf.sample_size(**STUDY, kappa2=4, power=0.5)._sensitivity.question
+    assert "levels off at 0.49" in advice(OutOfReach(best, 0.4999), question)
+
+
+def test_several_guesses_give_the_least_favourable_plan_and_a_row_for_each():
+    study = {"features": 500, "auc": 0.85, "power": 0.8}
+    each = {signals: lf.sample_size(**study, signals=signals).n for signals in (3, 10, 30)}
+    plan = lf.sample_size(**study, signals=[10, 30, 3])
+    table = plan.sensitivity()
+    assert (plan.signals, plan.n) == (30, each[30])
+    assert table.named[["3 signals", "10 signals", "as planned"]].tolist() == list(each.values())
+    assert table.named["Gaussian effects"] == lf.sample_size(**study, signals=30, signal="gaussian").n
+    assert plan.n < table.named["neighbours at 0.5"] < table.named["neighbours at 0.8"]
+    assert table.within_sets["neighbours at 0.8"] < table.named["neighbours at 0.8"]
+
+
+@pytest.mark.parametrize(
+    ("given", "harder"),
+    [
+        ({"n": 900, "kappa2": 4}, np.less),
+        ({"n": 900, "power": 0.6}, np.greater),
+        ({"n": 700, "kappa2": 4, "power": 0.6}, np.greater),
+    ],
+)
+def test_the_table_holds_whatever_was_asked_for(given, harder):
+    plan = lf.sample_size(**STUDY, **given)
+    table = plan.sensitivity()
+    assert table.named["as planned"] in (plan.power, plan.odds_ratio, plan.fdr)
+    assert harder(table.named["neighbours at 0.8"], table.named["as planned"])
+    assert "within_sets" not in table and "neighbours at 0.8" in plan.summary()
+
+
 def test_the_command_gives_the_librarys_plan(plan, capsys):
     words = "plan --features 500 --signals 25 --kappa2 4 --power 0.6 --method knockoff"
     assert main([*words.split(), "--json"]) == 0
     answer = json.loads(capsys.readouterr().out)
     assert (answer["n"], answer["power"], answer["sentence"]) == (plan.n, plan.power, str(plan))
+    assert answer["sensitivity"][1] == {
+        "change": "8 signals",
+        "named": None,  # out of the knockoff filter's reach
+        "within_sets": None,
+        "source": "theory",
+    }
     assert main(["plan", "--signals", "25", "--kappa2", "4", "--power", "0.6"]) == 2
 
 
 def test_a_plan_from_theory_loads_no_compiler():
     code = (
-        "import sys, logitfdr as lf; lf.sample_size(500, 25, kappa2=4, n=600); print('numba' in sys.modules)"
+        "import sys, logitfdr as lf; lf.sample_size(500, 25, kappa2=4, n=600).summary();"
+        "print('numba' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "False\n"

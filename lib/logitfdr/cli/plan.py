@@ -5,15 +5,28 @@ Effects are equal unless --signal says otherwise. Matched case-control designs a
 
 import argparse
 import json
+import math
 import sys
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from ..planning.plan import Plan
+
+_OWN = ("run", "json", "seed", "pilot", "exclude", "outcome")  # the other options are those of `sample_size`
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
     add = parser.add_argument
     add("--features", type=int, metavar="P", help="candidate predictors (default: the pilot's columns)")
-    add("--signals", type=int, required=True, metavar="K", help="how many of them matter")
+    add(
+        "--signals",
+        type=int,
+        nargs="+",
+        required=True,
+        metavar="K",
+        help="how many of them matter; with several guesses, the plan holds for all",
+    )
     effect = parser.add_mutually_exclusive_group().add_argument
     effect("--odds-ratio", type=float, metavar="OR", help="each signal's, per standard deviation")
     effect("--auc", type=float, help="of the true model")
@@ -30,43 +43,66 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns("--correlation", type=float, metavar="RHO", help="between neighbouring columns; simulates")
     columns("--pilot", metavar="FILE", help="a table of predictors whose correlations to use; simulates")
     add("--exclude", action="append", default=[], metavar="NAMES", help="columns of the pilot to leave out")
+    add("--outcome", metavar="COLUMN", help="the pilot's outcome, which suggests an effect size")
+    add("--within-sets", action="store_true", help="count a signal in a discovered set as found")
     add("--method", help="a method of `select`, or lasso (default: the one that `select` uses)")
     add("--seed", type=int, default=0, help="of a simulation (default: 0)")
+    add("--jobs", type=int, metavar="N", help="processes that simulate (default: one for each core)")
     add("--json", action="store_true", help="print one JSON object")
 
 
 def run(arguments: argparse.Namespace) -> None:
-    """Print the plan and its curve."""
-    from ..effect_sizes import odds_ratio_of
+    """Print the plan, how it moves with its assumptions, and its curve."""
     from ..planning.sample_size import sample_size
 
-    own = ("run", "json", "seed", "exclude")
-    options: dict[str, Any] = {k: v for k, v in vars(arguments).items() if k not in own and v is not None}
+    options = {
+        name: value for name, value in vars(arguments).items() if name not in _OWN and value is not None
+    }
     if arguments.pilot:
-        from ..tables.dataset import read_predictors
-
-        options["pilot"], remarks = read_predictors(arguments.pilot, exclude=arguments.exclude)
-        remarks.append(
-            f"Using {options['pilot'].shape[1]:,} columns as predictors. Leave out an outcome with --exclude."
-        )
-        print(*remarks, sep="\n", file=sys.stderr)
-        options.setdefault("features", options["pilot"].shape[1])
+        options = _pilot(arguments) | options
+    elif arguments.outcome or arguments.exclude:
+        raise ValueError("--outcome and --exclude name columns of a pilot: give its file with --pilot.")
     if "features" not in options:
         raise ValueError("Say how many candidate predictors there are, with --features.")
     plan = sample_size(**options, rng=arguments.seed)
     if plan.error is not None:
         print(f"Seed: {arguments.seed}", file=sys.stderr)
+    print(json.dumps(_as_json(plan), allow_nan=False) if arguments.json else plan.summary())
 
-    curve = {plan.varied: plan.values.tolist(), "power": plan.powers.tolist()}
-    if arguments.json:
-        numbers = {name: value for name, value in vars(plan).items() if isinstance(value, int | float)}
-        print(json.dumps(numbers | {"method": plan.method, "sentence": plan.sentence, "curve": curve}))
-        return
-    guide = (
-        "" if plan.error is None else "  (a guide: the theory's curve, stretched through the simulated point)"
-    )
-    print(f"{plan.sentence}\n\n{'odds ratio' if plan.varied == 'kappa2' else plan.varied:>10}  power{guide}")
-    for value, power in zip(*curve.values(), strict=True):
-        value = odds_ratio_of(value, plan.signals) if plan.varied == "kappa2" else value
-        shown = f"{value:,.0f}" if plan.varied == "n" else f"{value:.3g}"
-        print(f"{shown:>10}  {power:5.2f}  {'#' * round(40 * power)}".rstrip())
+
+def _pilot(arguments: argparse.Namespace) -> dict[str, Any]:
+    """The arguments of `sample_size` that the pilot's file supplies."""
+    from ..tables.dataset import read_predictors, read_table
+
+    left_out = arguments.exclude
+    outcome = None
+    if arguments.outcome:
+        left_out = [*left_out, arguments.outcome]
+        table = read_table(arguments.pilot, arguments.outcome, exclude=arguments.exclude)
+        outcome = table.y
+    X, remarks = read_predictors(arguments.pilot, exclude=left_out)
+    if outcome is not None and len(outcome) != len(X):
+        raise ValueError(f"Some rows of the pilot have no {arguments.outcome}: remove them from the file.")
+    remarks.append(f"Using {X.shape[1]:,} columns as predictors.")
+    if outcome is None and not left_out:
+        remarks.append("If one of them is the outcome, name it with --outcome or --exclude.")
+    print("\n".join(remarks), file=sys.stderr)
+    return {"features": X.shape[1], "pilot": X, "pilot_outcome": outcome}
+
+
+def _as_json(plan: "Plan") -> dict[str, Any]:
+    """The plan's numbers and tables. In `sensitivity`, an answer that does not exist is null."""
+
+    def finite(value: Any) -> Any:
+        return None if isinstance(value, float) and not math.isfinite(value) else value
+
+    numbers = {name: value for name, value in vars(plan).items() if isinstance(value, int | float)}
+    return numbers | {
+        "method": plan.method,
+        "sentence": plan.sentence,
+        "curve": {plan.varied: plan.values.tolist(), "power": plan.powers.tolist()},
+        "sensitivity": [
+            {name: finite(value) for name, value in row._asdict().items()} for row in plan.changes
+        ],
+        "strength": vars(plan.strength) if plan.strength else None,
+    }

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import brentq
@@ -12,10 +14,10 @@ from ..checks import NoSolutionError
 from ..effect_sizes import STRONGEST, WEAKEST
 from ..model import Model, Signal
 
-LEAST_ROWS, LEAST_CASES = 30, 5
-RARE = 0.01  # stands for a rare outcome, when a case-control study's population is not described
-_LEVELS = 0.001, 0.9
-_MOST_ROWS_PER_SIGNAL = 1e6
+LEAST_ROWS = 30  # no plan is smaller, or has fewer rows of a class than the next
+LEAST_CASES = 5
+LEVELS = 0.001, 0.9
+_MOST_ROWS_PER_SIGNAL = 1e6  # far beyond any study: a power that is not reached here has levelled off
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,20 @@ class Outline:
 
     @property
     def model(self) -> Model:
-        shares = self.n / self.features, self.signals / self.features
-        return Model(*shares, self.kappa2, self.signal, self.prevalence, self.population_prevalence)
+        """The same study, as the theory describes it."""
+        return Model(
+            delta=self.n / self.features,
+            sparsity=self.signals / self.features,
+            kappa2=self.kappa2,
+            signal=self.signal,
+            prevalence=self.prevalence,
+            population_prevalence=self.population_prevalence,
+        )
+
+    @property
+    def rarer_share(self) -> float:
+        """The share of the rows that is in the smaller class."""
+        return min(self.prevalence, 1 - self.prevalence)
 
     def at(self, name: str, value: float) -> Outline:
         """The same outline with another `n`, `kappa2` or `fdr`."""
@@ -42,11 +56,23 @@ class Outline:
 
     def limits(self, name: str) -> tuple[float, float]:
         """The range in which a quantity is sought."""
-        rows = (
-            max(LEAST_ROWS, LEAST_CASES / min(self.prevalence, 1 - self.prevalence)),
-            _MOST_ROWS_PER_SIGNAL * self.signals,
-        )
-        return {"n": rows, "kappa2": (WEAKEST, STRONGEST), "fdr": _LEVELS}[name]
+        least_rows = max(LEAST_ROWS, LEAST_CASES / self.rarer_share)
+        most_rows = _MOST_ROWS_PER_SIGNAL * self.signals
+        return {"n": (least_rows, most_rows), "kappa2": (WEAKEST, STRONGEST), "fdr": LEVELS}[name]
+
+    def is_least(self, name: str) -> bool:
+        """Whether a quantity is at the low end of its range."""
+        return math.isclose(getattr(self, name), self.limits(name)[0])
+
+
+PowerOf = Callable[[Outline], float]
+
+
+class Goal(NamedTuple):
+    """The quantity that is open, "n", "kappa2" or "fdr", and the power that it must give."""
+
+    unknown: str
+    power: float
 
 
 class OutOfReach(NoSolutionError):
@@ -54,26 +80,39 @@ class OutOfReach(NoSolutionError):
 
     def __init__(self, best: Outline, power: float, simulated: bool = False) -> None:
         super().__init__(f"The power cannot be raised above {power:.2f}.")
-        self.best, self.power, self.simulated = best, power, simulated
+        self.best = best
+        self.power = power
+        self.simulated = simulated
 
 
-def reach(outline: Outline, name: str, goal: float, power_of: Callable[[Outline], float]) -> Outline:
-    """The outline with the least value of `name` whose power meets the goal, searched from its own value."""
-    low, high = np.log(outline.limits(name))
+def reach(outline: Outline, goal: Goal, power_of: PowerOf) -> Outline:
+    """The outline with the least value of the unknown that meets the goal, searched from its own value."""
+    low, high = np.log(outline.limits(goal.unknown))
     seen: dict[float, float] = {}
+
+    def outline_at(log_value: float) -> Outline:
+        return outline.at(goal.unknown, float(np.exp(log_value)))
 
     def shortfall(log_value: float) -> float:
         if log_value not in seen:
-            seen[log_value] = goal - power_of(outline.at(name, float(np.exp(log_value))))
+            seen[log_value] = goal.power - power_of(outline_at(log_value))
         return seen[log_value]
 
-    here = float(np.clip(np.log(getattr(outline, name)), low, high))
-    stride = 0.5 if shortfall(here) > 0 else -0.5
-    while (shortfall(there := float(np.clip(here + stride, low, high))) > 0) == (stride > 0):
+    # Walk in growing strides until the goal lies between two points.
+    here = float(np.clip(np.log(getattr(outline, goal.unknown)), low, high))
+    starts_short = shortfall(here) > 0
+    stride = 0.5 if starts_short else -0.5
+    while True:
+        there = float(np.clip(here + stride, low, high))
+        if (shortfall(there) > 0) != starts_short:
+            break
         if there == high:
-            raise OutOfReach(outline.at(name, float(np.exp(high))), goal - shortfall(there))
+            raise OutOfReach(outline_at(high), goal.power - shortfall(high))
         if there == low:
-            return outline.at(name, float(np.exp(low)))
-        here, stride = there, 1.5 * stride
+            return outline_at(low)
+        here = there
+        stride *= 1.5
+
+    # The root itself may fall just short, so the answer is the least point seen that does not.
     brentq(shortfall, here, there, xtol=1e-3)
-    return outline.at(name, float(np.exp(min(value for value, short in seen.items() if short <= 0))))
+    return outline_at(min(value for value, short in seen.items() if short <= 0))

@@ -1,43 +1,51 @@
-"""A study plan: its numbers, its curve, and a sentence for a proposal."""
+"""A study plan: its numbers, its curve, how far it rests on guesses, and a sentence for a proposal."""
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from ..checks import Floats
+from ..effect_sizes import odds_ratio_of
 from ..results import Result, axes
+from ..words import plural
+from .pilot import Strength
+from .sensitivity import Row, Sensitivity
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
 
 _AXES = {"n": "sample size", "kappa2": "signal strength κ²", "fdr": "FDR level"}
-_METHODS = {
-    "auto": "logitfdr's default selection",
-    "knockoff": "the knockoff filter with the lasso coefficient difference",
-    "knockoff-lsm": "the knockoff filter with the lasso signed max",
-    "lasso": "a lasso whose penalty is set to that false discovery proportion",
-}
+_QUANTITIES = {"n": "samples", "odds_ratio": "odds ratio", "fdr": "level", "power": "power"}
+_FORMATS = {"n": ",.0f", "odds_ratio": "#.3g", "fdr": ".3g", "power": ".2f"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Plan(Result):
-    """A planned study. `print(plan)` gives a sentence for a proposal, with its assumptions.
+    """A planned study. `print(plan)` gives a sentence for a proposal, and `plan.summary()` its tables too.
 
     Attributes
     ----------
     n, cases, controls
         The sample size and its two classes, which in a cohort are expected numbers.
     power
-        The expected share of the signals that is found.
+        The expected share of the signals that is found: named, unless the plan was asked for `within_sets`.
+    power_named, power_within_sets
+        The share that is named on its own, and the share that is at least in a discovered set.
+    signals
+        Their number. Of several guesses, the least favourable.
     kappa2, odds_ratio, auc
         The same effect size in three ways.
     error
         The Monte Carlo error of a power that was found by simulation, and otherwise None.
+    strength
+        What a pilot's outcome suggests: `kappa2` and `auc`, with `kappa2_interval` and `auc_interval`.
     varied, values, powers
         The curve: the power at several values of "n", "kappa2" or "fdr". In a simulated plan it is only a
-        guide: the theory's curve, stretched to pass through the one point that was simulated.
+        guide: an approximation, stretched to pass through the one point that was simulated.
     """
 
     n: int
@@ -52,29 +60,97 @@ class Plan(Result):
     auc: float
     method: str
     error: float | None
+    power_named: float = field(repr=False)
+    power_within_sets: float = field(repr=False)
+    strength: Strength | None = field(repr=False)
     assumptions: str = field(repr=False)
     varied: str = field(repr=False)
     values: Floats = field(repr=False)
     powers: Floats = field(repr=False)
+    _sensitivity: Sensitivity = field(repr=False)
 
     @property
     def sentence(self) -> str:
         """The plan in words."""
-        method = _METHODS.get(self.method, f"logitfdr's method {self.method}")
-        source = (
-            "asymptotic theory" if self.error is None else f"simulation (standard error {self.error:.2f})"
+        question = self._sensitivity.question
+        source = "asymptotic theory"
+        if self.error is not None:
+            source = f"simulation (standard error {max(self.error, 0.01):.2f})"
+        sentences = [
+            f"With {self.n:,} samples ({self.cases:,} cases and {self.controls:,} controls), "
+            f"{question.method.title} is expected to find {_percent(self.power)} of "
+            f"{plural(self.signals, 'true signal')} among {self.features:,} candidate predictors, at a false "
+            f"discovery rate of {self.fdr:.3g}."
+        ]
+        if question.method.gives_sets and not question.columns.independent:
+            sentences.append(
+                f"It names {_percent(self.power_named)} of the signals singly, and finds "
+                f"{_percent(self.power_within_sets)} at least within a set of correlated predictors."
+            )
+        sentences.append(
+            f"The calculation uses {source} for a logistic model in which the odds ratio per standard "
+            f"deviation is {self.odds_ratio:#.3g} (AUC {self.auc:.2f}). It assumes {self.assumptions}."
         )
-        return (
-            f"With {self.n:,} samples ({self.cases:,} cases and {self.controls:,} controls), {method} is "
-            f"expected to find {100 * self.power:.{0 if self.power < 0.99 else 1}f}% of {self.signals:,} "
-            f"true signal{'s' * (self.signals > 1)} among {self.features:,} candidate predictors, at a false "
-            f"discovery rate of {self.fdr:.3g}. The calculation uses {source} for a logistic model in which "
-            f"the odds ratio per standard deviation is {self.odds_ratio:#.3g} (AUC {self.auc:.2f}). It "
-            f"assumes {self.assumptions}."
-        )
+        if self.strength:
+            sentences.append(str(self.strength))
+        return " ".join(sentences)
 
     def __str__(self) -> str:
         return self.sentence
+
+    @cached_property
+    def changes(self) -> list[Row]:
+        """The rows of `sensitivity`, as tuples."""
+        return self._sensitivity.rows()
+
+    def sensitivity(self) -> pd.DataFrame:
+        """The answer again with one assumption changed: the signals, the effects' law, or the correlation.
+
+        `named` and `within_sets` hold what the plan was asked for: the sample size, the level, the power or
+        the odds ratio. They are infinite where the goal is out of reach. The effect size stays as it was
+        stated: more signals share a given AUC or κ², but each keeps a given odds ratio.
+        """
+        import pandas as pd
+
+        return pd.DataFrame(self.changes).set_index("change").dropna(axis=1, how="all")
+
+    def summary(self) -> str:
+        """The sentence, the table of `sensitivity` and the curve, as `logitfdr plan` prints them."""
+        return "\n\n".join([self.sentence, self._table(), self._curve()])
+
+    def _table(self) -> str:
+        question = self._sensitivity.question
+        quantity = self._sensitivity.quantity
+        heading = f"The {_QUANTITIES[quantity]}, if one assumption changes"
+        width = max(len(heading), *(len(row.change) + 2 for row in self.changes))
+
+        def line(change: str, named: str, within_sets: str, source: str) -> str:
+            if question.method.gives_sets:
+                return f"{change:<{width}}  {named:>12}  {within_sets:>12}  {source}"
+            return f"{change:<{width}}  {named:>12}  {source}"
+
+        def shown(value: float) -> str:
+            return "out of reach" if math.isinf(value) else format(value, _FORMATS[quantity])
+
+        lines = [line(heading, "to name", "within a set", "by")]
+        for row in self.changes:
+            lines.append(line(f"  {row.change}", shown(row.named), shown(row.within_sets), row.source))
+        if question.unknown != "kappa2":
+            stated = "each signal's odds ratio" if question.effect.odds_ratio else "the AUC"
+            lines.append(f"Other numbers of signals keep {stated}.")
+        return "\n".join(lines)
+
+    def _curve(self) -> str:
+        quantity = "odds_ratio" if self.varied == "kappa2" else self.varied
+        heading = f"{_QUANTITIES[quantity]:>10}  power"
+        if self.error is not None:
+            heading += "  (a guide: an approximation, stretched through the simulated point)"
+        lines = [heading]
+        for value, power in zip(self.values, self.powers, strict=True):
+            shown = odds_ratio_of(value, self.signals) if self.varied == "kappa2" else value
+            bar = "#" * round(40 * power)
+            lines.append(f"{format(shown, _FORMATS[quantity]):>10}  {power:5.2f}  {bar}".rstrip())
+        return "\n".join(lines)
 
     def to_frame(self) -> pd.DataFrame:
         """The curve, with a row for each point."""
@@ -89,3 +165,7 @@ class Plan(Result):
         ax.scatter(getattr(self, self.varied), self.power, color=line.get_color(), zorder=3)
         ax.set(xlabel=_AXES[self.varied], ylabel="power", ylim=(0, 1.02))
         return ax
+
+
+def _percent(share: float) -> str:
+    return f"{share:.0%}" if share < 0.99 else f"{share:.1%}"

@@ -1,30 +1,45 @@
 """Plans a study: given all but one of sample size, level, power and effect size, finds the other."""
 
-import math
-from collections.abc import Callable
-from functools import cache, partial
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import checks
 from ..checks import NoSolutionError
-from ..effect_sizes import auc_of, kappa2_of, odds_ratio_of
-from ..model import Model, Signal
+from ..effect_sizes import auc_of, odds_ratio_of
+from ..methods import Method
+from ..model import Signal
 from ..seeds import Seed, generator
-from .finite import PREDICTED
-from .goal import LEAST_CASES, RARE, Outline, OutOfReach, reach
+from .advice import advice
+from .columns import MOST_CORRELATED, Columns
+from .goal import LEVELS, Goal, Outline, OutOfReach, PowerOf
+from .pilot import Strength, read_pilot
 from .plan import Plan
+from .predicted import LASSO, find_method, is_beyond_theory
+from .question import Effect, Question, Sampling
+from .sensitivity import Sensitivity, most_signals
+from .simulated import MOST_ENTRIES, Simulator, calibrate, estimate
 
-MOST_FEATURES, MOST_SIGNALS = 1e7, 1e4
-MOST_SPARSE_SIGNALS = 400  # the default method holds at most 500 columns in its model
-# These select at least 1/fdr variables, or none.
-_THRESHOLDED = ("knockoff", "knockoff-lsm", "knockoff-derandomized", "ds", "ds-fast", "gm")
+MOST_FEATURES = 1e7
+_DRAWS = 10_000  # signals for the approximation that steers a simulation: an error of about 0.003
+
+
+class Answer(NamedTuple):
+    """An outline, and the functions that give its power to name a signal and to find it within a set."""
+
+    outline: Outline
+    naming: PowerOf
+    finding: PowerOf
+    error: float | None = None
+    efficiencies: tuple[float, float] | None = None
 
 
 def sample_size(
     features: int,
-    signals: int,
+    signals: int | Sequence[int],
     *,
     kappa2: float | None = None,
     odds_ratio: float | None = None,
@@ -39,14 +54,20 @@ def sample_size(
     method: str = "auto",
     correlation: float | None = None,
     pilot: ArrayLike | None = None,
+    pilot_outcome: ArrayLike | None = None,
+    within_sets: bool = False,
     rng: Seed = 0,
+    jobs: int = -1,
 ) -> Plan:
     """Given all but one of the sample size, the level, the power and the effect size, find the other.
 
     Parameters
     ----------
-    features, signals : int
-        The number of candidate predictors, and of those that matter.
+    features : int
+        The number of candidate predictors.
+    signals : int or sequence of int
+        How many of them matter. With several guesses, the plan is for the least favourable, and
+        `plan.sensitivity()` has the answer for each.
     kappa2, odds_ratio, auc : float, optional
         The effect size, in one of three ways: the variance of the true log odds, each signal's odds ratio
         per standard deviation, or the true model's AUC.
@@ -70,13 +91,19 @@ def sample_size(
         covers these two, "knockoff" and "knockoff-lsm". The others are simulated.
     correlation, pilot : optional
         ρ, for a correlation of ρ^|i−j| between columns i and j; or rows of X from an earlier study.
+    pilot_outcome : array, optional
+        The pilot's labels. They suggest an effect size, which is used if the plan would otherwise lack one.
+    within_sets : bool
+        Count a signal as found when it is in a discovered set, and not only when it is named.
     rng : int or Generator
-        Seeds the simulation that correlated columns, and methods with no theory, need.
+        Seeds the simulation, if there is one.
+    jobs : int
+        The processes that simulate, by default one for each core. The plan does not depend on it.
 
     Notes
     -----
-    The book's chapter on planning compares plans with simulation. The theory can be out by more than 0.05
-    where the classes are nearly separable (an AUC above 0.98), or one has fewer than about 30 rows.
+    A plan is simulated if the columns are correlated, the method has no theory, a class has fewer than 30
+    rows, or the AUC is above 0.98. The book's chapter on planning compares plans with real studies.
 
     Raises
     ------
@@ -90,88 +117,65 @@ def sample_size(
     (600, 0.5)
     """
     features = checks.count("features", features, 2, MOST_FEATURES)
-    signals = checks.count("signals", signals, 1, min(features - 1, MOST_SIGNALS))
-    share, populations = _classes(prevalence, controls_per_case, population_prevalence)
-    effect = kappa2, odds_ratio, auc
-    size = next((value for value in effect if value is not None), None)
-    unknown = _unknown({"n": n, "power": power, "kappa2": size, "fdr": fdr})
-    goal = None if power is None else (unknown, checks.number("power", power, 0, 1))
-    level = 0.1 if fdr is None else checks.number("fdr", fdr, 0.001, 0.9, "[]")
+    record = find_method(method)
+    guesses = _guesses(signals, features, record)
+    sampling = Sampling.checked(prevalence, controls_per_case, population_prevalence)
     if correlation is not None and pilot is not None:
         raise ValueError("Give a correlation or a pilot, not both.")
-    correlated = bool(checks.number("correlation", correlation or 0, -1, 1)) or pilot is not None
-    predict = _predictor(method, signals, correlated)
+    if pilot_outcome is not None and pilot is None:
+        raise ValueError("pilot_outcome holds the labels of a pilot: give the pilot too.")
 
-    @cache
-    def theory(each: Outline) -> float:
-        return predict(each.model, features, each.fdr)
-
-    def answer(population: float | None) -> Outline:
-        """The theory's answer for one population. What is unknown starts from a rough guess."""
-        shape = Model(1, 1, 1, signal, share, population)
-        strength = kappa2_of(shape, signals, *effect) or 4.0
-        guess = 3 * signals * (1 + 4 / strength) / (share * (1 - share))
-        outline = Outline(features, signals, guess, strength, level, shape.signal, share, population)
-        if n is not None:
-            least = math.ceil(outline.limits("n")[0] - 1e-9)
-            outline = outline.at(
-                "n", checks.count(f"n, for {LEAST_CASES} rows of each class,", n, least, 1e9)
-            )
-        return reach(outline, *goal, theory) if goal else outline
-
-    efficiency, error = 1.0, None
-    try:
-        outline = max(
-            map(answer, populations), key=lambda each: getattr(each, unknown) if goal else -theory(each)
-        )
-        if correlated or method not in PREDICTED:
-            outline, power, error, efficiency = _simulated(
-                outline, goal, theory, method, correlation, pilot, rng
-            )
-    except OutOfReach as failure:
-        raise NoSolutionError(_advice(failure, unknown, method, power)) from None
-
-    varied = "n" if unknown == "power" else unknown
-    at_limit = goal is not None and math.isclose(getattr(outline, varied), outline.limits(varied)[0])
-    cases, controls = _counts(outline.n, share, controls_per_case if n is None else None)
-    outline = outline.at("n", cases + controls)
-    values = np.clip(getattr(outline, varied) * 2 ** np.linspace(-2, 2, 13), *outline.limits(varied))
-    values = np.unique(values.round(0 if varied == "n" else 6))
-    points = (outline.at(varied, value) for value in values.tolist())
-    assumptions = _assumptions(outline, populations, correlation, pilot is not None)
-    return Plan(
-        n=cases + controls,
-        cases=cases,
-        controls=controls,
-        power=theory(outline) if error is None or power is None else power,
-        fdr=outline.fdr,
-        features=features,
-        signals=signals,
-        kappa2=outline.kappa2,
-        odds_ratio=odds_ratio or odds_ratio_of(outline.kappa2, signals),
-        auc=auc_of(outline.model),
-        method=method,
-        error=error,
-        assumptions=assumptions
-        + at_limit * f". Plans consider no smaller {varied}, though one may be enough",
-        varied=varied,
-        values=values,
-        powers=np.array([theory(each.at("n", each.n * efficiency)) for each in points]),
-    )
-
-
-def _predictor(method: str, signals: int, correlated: bool) -> Callable[[Model, int, float], float]:
-    """The method's theory or, for a simulation to start from, that of the method most like it."""
-    if method == "lasso" and correlated:
+    columns = Columns(features, checks.number("correlation", correlation or 0, -1, 1))
+    strength = None
+    if pilot is not None:
+        shape = sampling.shape(signal, sampling.populations[-1])
+        columns, strength = read_pilot(features, pilot, pilot_outcome, shape)
+    if record is LASSO and not columns.independent:
         raise ValueError(
             "The lasso's plan is a limit for independent columns. With correlated ones, use another method."
         )
-    if method in ("auto", "posterior") and signals > MOST_SPARSE_SIGNALS:
+    effect = Effect(kappa2, odds_ratio, auc)
+    if strength and not effect.is_given and (n is None or power is None):
+        effect = Effect(kappa2=strength.kappa2)
+
+    unknown = _unknown({"n": n, "power": power, "kappa2": effect.is_given or None, "fdr": fdr})
+    question = Question(
+        method=record,
+        columns=columns,
+        signals=guesses[0],
+        signal=signal,
+        effect=effect,
+        sampling=sampling,
+        n=n,
+        fdr=0.1 if fdr is None else checks.number("fdr", fdr, LEVELS[0], LEVELS[1], "[]"),
+        goal=None if power is None else Goal(unknown, checks.number("power", power, 0, 1)),
+        within_sets=checks.flag("within_sets", within_sets),
+    )
+    if len(guesses) > 1:
+        question = max((replace(question, signals=count) for count in guesses), key=_difficulty)
+    simulator = Simulator(columns, record.name, generator(rng, "plan"), _jobs(jobs))
+    try:
+        answer = _answer(question, simulator)
+    except OutOfReach as failure:
+        raise NoSolutionError(advice(failure, question)) from None
+    return _plan(question, answer, method, guesses, strength)
+
+
+def _guesses(signals: Any, features: int, method: Method) -> list[int]:
+    given = [signals] if np.ndim(signals) == 0 else list(signals)
+    checks.count("The number of guesses at the signals", len(given), most=10)
+    counts = sorted({checks.count("signals", count, 1, most_signals(np.inf, features)) for count in given})
+    most = most_signals(method.most_signals, features)
+    if counts[-1] > most:
         raise ValueError(
-            f"The default method is for sparse models, and plans for it have at most {MOST_SPARSE_SIGNALS} "
-            'signals. For more, use the method "knockoff".'
+            f"The method {method.name} is for sparse models, and plans for it have at most {most} signals. "
+            'For more, use the method "knockoff".'
         )
-    return PREDICTED.get(method) or PREDICTED["knockoff" if method in _THRESHOLDED else "auto"]
+    return counts
+
+
+def _jobs(jobs: int) -> int:
+    return jobs if jobs == -1 else checks.count("jobs", jobs)
 
 
 def _unknown(given: dict[str, float | None]) -> str:
@@ -187,92 +191,103 @@ def _unknown(given: dict[str, float | None]) -> str:
     return missing[0]
 
 
-def _classes(
-    prevalence: float | None, ratio: float | None, population: float | None
-) -> tuple[float, list[float | None]]:
-    """The share of cases in the sample, and the populations that it may come from."""
-    if ratio is None:
-        if population is not None:
-            raise ValueError(
-                "population_prevalence belongs to a case-control study: give controls_per_case too."
-            )
-        share = 0.5 if prevalence is None else checks.number("prevalence", prevalence, 0.001, 0.999, "[]")
-        return share, [None]
-    if prevalence is not None:
-        raise ValueError(
-            "Give prevalence for a cohort or controls_per_case for a case-control study, not both."
+def _difficulty(question: Question) -> float:
+    """Larger for a question that needs more samples, a looser level or larger effects, or has less power."""
+    value = question.value(question.rough_power())
+    if question.unknown == "kappa2":
+        return value / question.signals
+    return value if question.goal else -value
+
+
+def _answer(question: Question, simulator: Simulator) -> Answer:
+    """By the theory where it is reliable, and otherwise by a simulation that starts from it."""
+    try:
+        outline = question.answer(question.theory)
+    except OutOfReach as failure:
+        if not (is_beyond_theory(failure.best) and _can_simulate(question, failure.best)):
+            raise
+        outline = failure.best  # the theory may be wrong there, and so may its refusal
+    if question.has_theory and not (is_beyond_theory(outline) and _can_simulate(question, outline)):
+        return Answer(outline, question.theory, question.theory)
+
+    _check_size(question, outline)
+    curve = question.approximation(_DRAWS, exact_columns=True)
+    outline, found, batches = calibrate(outline, question.goal, curve, simulator)
+    other = estimate(batches, replace(found.curve, within_sets=not question.within_sets)).curve
+    naming, finding = (other, found.curve) if question.within_sets else (found.curve, other)
+    return Answer(outline, naming, finding, found.error, (naming.efficiency, finding.efficiency))
+
+
+def _can_simulate(question: Question, outline: Outline) -> bool:
+    method = question.method
+    fits_in_memory = outline.n * outline.features <= MOST_ENTRIES
+    return method is not LASSO and fits_in_memory and outline.features <= method.most_features
+
+
+def _check_size(question: Question, outline: Outline) -> None:
+    """Refuse a plan that must be simulated, and cannot be."""
+    method = question.method
+    most = method.most_features
+    if not question.columns.independent:
+        most = min(most, MOST_CORRELATED)
+    name = f"features, in a simulated plan for the method {method.name},"
+    checks.count(name, outline.features, method.least_features, most)
+    if outline.n * outline.features > MOST_ENTRIES:
+        raise NoSolutionError(
+            f"This study has about {outline.n:,.0f} rows, but with {outline.features:,} features a plan is "
+            f"simulated only up to {MOST_ENTRIES / outline.features:,.0f}."
         )
-    share = 1 / (1 + checks.number("controls_per_case", ratio, 0.01, 100, "[]"))
-    return share, [min(RARE, share), share] if population is None else [population]
 
 
-def _counts(rows: float, share: float, controls_per_case: float | None) -> tuple[int, int]:
-    """Whole numbers of cases and controls, which keep a case-control study's ratio."""
-    if controls_per_case:
-        cases = math.ceil(rows * share)
-        return cases, math.ceil(cases * controls_per_case - 1e-9)
-    total = math.ceil(rows - 1e-6)
-    return round(total * share), total - round(total * share)
+def _plan(
+    question: Question, answer: Answer, method: str, guesses: list[int], strength: Strength | None
+) -> Plan:
+    sampling = question.sampling
+    rows = answer.outline.n
+    cases, controls = sampling.counts(rows) if question.n is None else sampling.split(int(rows))
+    outline = answer.outline.at("n", cases + controls)
+    power_of = answer.finding if question.within_sets else answer.naming
+    power = power_of(outline)
+    power_named = answer.naming(outline)
 
-
-def _simulated(
-    outline: Outline,
-    goal: tuple[str, float] | None,
-    theory: Callable[[Outline], float],
-    method: str,
-    correlation: float | None,
-    pilot: ArrayLike | None,
-    rng: Seed,
-) -> tuple[Outline, float, float, float]:
-    from ..methods import METHODS
-    from .simulated import calibrate, correlation_root, simulate
-
-    checks.choice("method", method, ["auto", *METHODS, "lasso"])
-    root = correlation_root(outline.features, correlation, pilot)
-    return calibrate(
-        outline, goal, theory, partial(simulate, method=method, root=root, rng=generator(rng, "plan"))
+    varied = question.goal.unknown if question.goal else "n"
+    low, high = outline.limits(varied)
+    values = np.clip(getattr(outline, varied) * np.geomspace(1 / 4, 4, 13), low, high)
+    values = np.unique(values.round(0 if varied == "n" else 6))
+    value = getattr(outline, varied) if question.goal else power
+    return Plan(
+        n=cases + controls,
+        cases=cases,
+        controls=controls,
+        power=power,
+        fdr=outline.fdr,
+        features=outline.features,
+        signals=outline.signals,
+        kappa2=outline.kappa2,
+        odds_ratio=question.effect.odds_ratio or odds_ratio_of(outline.kappa2, outline.signals),
+        auc=auc_of(outline.model),
+        method=method,
+        error=answer.error,
+        power_named=power_named,
+        power_within_sets=max(answer.finding(outline), power_named),
+        strength=strength,
+        assumptions=_assumptions(question, answer),
+        varied=varied,
+        values=values,
+        powers=np.array([power_of(outline.at(varied, each)) for each in values.tolist()]),
+        _sensitivity=Sensitivity(question, guesses, value, strength, answer.efficiencies),
     )
 
 
-def _advice(failure: OutOfReach, unknown: str, method: str, goal: float | None) -> str:
-    best = failure.best
-    what = {
-        "n": f"with any sample size: even {best.n:,.0f} samples give",
-        "kappa2": f"with {best.n:,.0f} samples, however large the effects: the most is",
-        "fdr": f"at any level: even {best.fdr:.2g} gives",
-    }[unknown]
-    if failure.simulated:
-        what = f"in simulation: {best.n:,.0f} samples, kappa2 {best.kappa2:.3g} and level {best.fdr:.2g} give"
-    remedies = ["aim for less power"] if failure.power >= 0.05 else []
-    remedies += ["leave out n to find the sample that it takes"] if unknown != "n" else []
-    reason = ""
-    if method in _THRESHOLDED and best.signals * best.fdr < 1:
-        least = math.ceil(1 / best.fdr)
-        reason = f" The method {method} selects nothing or at least {least} variables: more than the signals."
-        remedies = ["use the default method"]
-        remedies += (
-            [f"a level of {math.ceil(100 / best.signals) / 100:g} or more"] if best.signals > 1 else []
+def _assumptions(question: Question, answer: Answer) -> str:
+    laws = {"two-point": "equal effects", "gaussian": "Gaussian effects with that root mean square"}
+    effects = laws.get(str(question.signal), "effects of the given shape with that root mean square")
+    text = f"{effects}, {question.columns.description}, and {question.sampling.description}"
+    if question.goal and answer.outline.is_least(question.unknown):
+        text += f". Plans consider no smaller {question.unknown}, though one may be enough"
+    if answer.error is None and is_beyond_theory(answer.outline):
+        text += (
+            ". With so small a class or so high an AUC the theory can be out by more than 0.05, and this "
+            "study cannot be simulated"
         )
-    remedy = f" You could {', or '.join(remedies)}." if remedies else ""
-    return f"A power of {goal:g} cannot be reached {what} {failure.power:.2f}.{reason}{remedy}"
-
-
-def _assumptions(
-    outline: Outline, populations: list[float | None], correlation: float | None, pilot: bool
-) -> str:
-    effects = {"two-point": "equal effects", "gaussian": "Gaussian effects with that root mean square"}
-    columns = "independent Gaussian predictors"
-    if pilot:
-        columns = "Gaussian predictors with the pilot data's correlations"
-    elif correlation:
-        columns = f"Gaussian predictors with a correlation of {correlation:g} between neighbours"
-    design = f"a cohort with {outline.prevalence:.1%} cases".replace(".0%", "%")
-    if populations[0] is not None:
-        source = (
-            "a rare or a common outcome"
-            if populations[1:]
-            else f"an outcome of prevalence {populations[0]:g}"
-        )
-        design = f"an unmatched case-control sample of {source} (matched designs are not covered)"
-    shape = effects.get(str(outline.signal), "effects of the given shape with that root mean square")
-    return f"{shape}, {columns}, and {design}"
+    return text

@@ -1,131 +1,243 @@
-"""Plans beyond the theory: `select` is run on simulated studies, starting from the theory's answer."""
+"""Plans beyond the theory: `select` is run on simulated studies, steered by the approximation."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import NamedTuple
 
+import joblib
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.linalg import toeplitz
-from tqdm import tqdm
+from scipy.optimize import brentq, minimize
+from threadpoolctl import threadpool_limits
 
-from .. import checks
-from ..checks import Floats, NoSolutionError
-from ..preparing import inputs
-from ..selection.knockoffs.gaussian import estimate_covariance
-from ..selection.select import select
-from .goal import Outline, OutOfReach, reach
+from .. import logistic
+from ..checks import Floats, Mask, NoSolutionError
+from ..progress import progress_bar
+from .approximation import Approximation, Signals, describe_signals
+from .columns import Columns
+from .goal import LEAST_CASES, Goal, Outline, OutOfReach, reach
 
-MOST_FEATURES, MOST_ENTRIES = 5000, 2e7
-_ERROR = 0.012  # the Monte Carlo error at which a power is known well enough
-_BATCH, _MOST_BATCHES = 30, 40
+MOST_ENTRIES = 2e7  # of one simulated table
+_BATCH = 24  # studies
+_LEAST_STUDIES = 2 * _BATCH
+_MOST_STUDIES = 25 * _BATCH
+_ENTRIES_IN_ALL = 3e8  # after which no study is added for precision alone: a few minutes' work
+_MOST_BATCHES = 60
+_POWER_ERROR = 0.012  # the standard error at which a power is known well enough: a quarter of 0.05
+_SIZE_ERROR = 0.025  # the same for the logarithm of n, so that two seeds seldom differ by a tenth
+_NEAR = 0.08  # in power: so near the goal, the approximation's slope is good enough to pool batches
+_LONGEST_STEP = 2.5  # the factor by which one batch may change the efficiency
 
 
-class Simulated(NamedTuple):
-    """A study, its power with the Monte Carlo error, and the worth of a row against one in the theory."""
+class Trial(NamedTuple):
+    """One simulated study: its signals, and which of them were named, or found at least within a set."""
+
+    signals: Signals
+    named: Mask
+    within_sets: Mask
+    refused: bool = False  # the method had no result, as where an MLE does not exist
+
+
+class Batch(NamedTuple):
+    """Trials of one outline."""
 
     outline: Outline
+    trials: list[Trial]
+
+
+class Estimate(NamedTuple):
+    """A mean power over some batches, its standard error, and the approximation that agrees with it."""
+
     power: float
     error: float
-    efficiency: float
+    curve: Approximation
 
 
-def correlation_root(features: int, correlation: float | None, pilot: ArrayLike | None) -> Floats | None:
-    """A square root of the columns' correlation matrix: ρ^|i−j|, or a shrunk estimate from pilot rows."""
-    checks.count("features, in a plan that is simulated,", features, most=MOST_FEATURES)
-    if pilot is None:
-        return np.linalg.cholesky(toeplitz(correlation ** np.arange(features))) if correlation else None
-    columns, _, scales = inputs.standardise(inputs.matrix("pilot", pilot))
-    if columns.shape[1] != features:
-        raise ValueError(f"The pilot has {columns.shape[1]:,} columns, but features is {features:,}.")
-    checks.count("The pilot's number of rows", len(columns), least=10)
-    if np.isinf(scales).any():
-        raise ValueError(f"Column {np.isinf(scales).argmax() + 1} of the pilot is constant: leave it out.")
-    covariance = estimate_covariance(columns)
-    return np.linalg.cholesky(covariance) / np.sqrt(np.diag(covariance))[:, None]
+@dataclass(frozen=True, eq=False)
+class Simulator:
+    """Draws studies and runs `select` on them. The trials do not depend on the number of processes."""
+
+    columns: Columns
+    method: str
+    random: np.random.Generator
+    jobs: int
+
+    def __call__(self, outline: Outline, count: int) -> Iterator[Trial]:
+        """So many trials."""
+        study = joblib.delayed(_run_study)
+        tasks = (study(outline, self.method, self.columns.root, rng) for rng in self.random.spawn(count))
+        results = joblib.Parallel(self.jobs, return_as="generator")(tasks)
+        for coef, score, named, within_sets, refused in results:
+            yield Trial(describe_signals(self.columns, coef, score), named, within_sets, refused)
 
 
-def simulate(outline: Outline, method: str, root: Floats | None, rng: np.random.Generator) -> float:
-    """The share of the signals that `select` finds in one simulated study; NaN if it has no result."""
-    X, y, coef = outline.model.draw(outline.features, rng=rng, root=root)
-    if min(y.sum(), len(y) - y.sum()) < 5:
-        return 0.0
-    try:
-        return float(select(X, y, outline.fdr, method, rng=rng).selected[coef != 0].mean())
-    except NoSolutionError:  # such as an MLE that does not exist: that study finds nothing
-        return np.nan
+def _run_study(
+    outline: Outline, method: str, root: Floats | None, rng: np.random.Generator
+) -> tuple[Floats, Floats, Mask, Mask, bool]:
+    from ..selection.select import select  # loads the compiler, which a plan from theory must not wait for
+
+    named = np.zeros(outline.features, bool)
+    within_sets = named.copy()
+    refused = False
+    with threadpool_limits(1):
+        X, y, coef = outline.model.draw(outline.features, rng=rng, root=root)
+        score = _standard_score(outline, X, y, coef, root, rng)
+        try:
+            if min(y.sum(), len(y) - y.sum()) >= LEAST_CASES:
+                found = select(X, y, outline.fdr, method, rng=rng)
+                named = found.selected
+                for discovery in found.discoveries:
+                    within_sets[list(discovery.columns)] = True
+        except NoSolutionError:
+            refused = True
+    is_signal = coef != 0
+    unit = np.sqrt(outline.kappa2 / outline.model.sparsity)
+    return coef / unit, score, named[is_signal], within_sets[is_signal], refused
+
+
+def _standard_score(
+    outline: Outline, X: Floats, y: Floats, coef: Floats, root: Floats | None, rng: np.random.Generator
+) -> Floats:
+    """The score at the true coefficients, made exactly N(0, Σ), so that its law is the approximation's.
+
+    Given the labels and the log odds, every other direction of X is Gaussian. The direction of the log
+    odds is not, so it is drawn afresh.
+    """
+    model = outline.model
+    control_weight, case_weight = model.class_weights
+    intercept = model.intercept + np.log(case_weight / control_weight)
+    residuals = logistic.residuals(intercept + X @ coef, y)
+    score = np.sqrt(outline.features) * (residuals @ X) / np.linalg.norm(residuals)
+    covariance = coef if root is None else root @ (coef @ root)  # Σβ
+    deviation = np.sqrt(coef @ covariance)
+    return score + covariance / deviation * (rng.standard_normal() - coef @ score / deviation)
 
 
 def calibrate(
     outline: Outline,
-    goal: tuple[str, float] | None,
-    theory: Callable[[Outline], float],
-    trial: Callable[[Outline], float],
-) -> Simulated:
-    """Find the outline whose simulated power meets the goal, or with no goal the power of this one.
+    goal: Goal | None,
+    curve: Approximation,
+    simulate: Callable[[Outline, int], Iterator[Trial]],
+) -> tuple[Outline, Estimate, list[Batch]]:
+    """The outline whose simulated power meets the goal, or with no goal the power of this one.
 
-    Each batch of trials shows how many of the theory's rows one real row is worth. The theory then
-    supplies the next outline to try. Batches that land near the goal are pooled.
+    After each batch, the approximation is made to agree with the batches near the goal. It then supplies
+    the next outline to try. Also returns the batches on which the answer rests.
     """
-    efficiency = 1.0
-    pooled: list[float] = []
-    worths: list[float] = []
-    last = None  # how far the search got
-
-    def adjusted(each: Outline) -> float:
-        return theory(each.at("n", each.n * efficiency))
-
-    with tqdm(desc="Simulating", unit=" studies", delay=2, leave=False) as progress:
+    batches: list[Batch] = []
+    if goal:
+        outline, _ = _propose(outline, goal, curve)
+    with progress_bar("Simulating", total=_LEAST_STUDIES, unit=" studies", delay=2, leave=False) as progress:
         for _ in range(_MOST_BATCHES):
-            if goal:
-                outline = reach(outline, *goal, adjusted)
-            if outline.n * outline.features > MOST_ENTRIES:
-                if last is not None:
-                    raise last
-                raise NoSolutionError(
-                    f"This study has about {outline.n:,.0f} rows, but with {outline.features:,} features a "
-                    f"plan is simulated only up to {MOST_ENTRIES / outline.features:,.0f}."
-                )
-            found = []
-            for _ in range(_BATCH):
-                found.append(trial(outline))
+            tried = outline
+            trials = []
+            for trial in simulate(tried, _BATCH):
+                trials.append(trial)
                 progress.update()
-            if not goal and np.isnan(found).all():
+            if not goal and all(trial.refused for trial in trials):
                 raise NoSolutionError(
-                    f"The method has no result with {outline.n:,.0f} rows: they are too few for its fits to "
-                    f"exist."
+                    f"The method has no result with {tried.n:,.0f} rows: its fits do not exist."
                 )
-            found = np.nan_to_num(found).tolist()
-            last = OutOfReach(outline, float(np.mean(found)), simulated=True)
+            batches = [each for each in batches if not goal or abs(curve(each.outline) - goal.power) < _NEAR]
+            batches.append(Batch(tried, trials))
+            found = estimate(batches, curve)
+            curve = found.curve
+            to_come = _studies_needed(tried, found, _BATCH * len(batches)) - _BATCH * len(batches)
+
             if goal:
-                worth = _worth(outline, float(np.mean(found)), efficiency, theory)
-                if not pooled and abs(np.mean(found) - goal[1]) > 0.05 + _error(found):
-                    efficiency = worth
-                    continue
-                worths.append(worth)
-                efficiency = float(np.exp(np.log(worths).mean()))
-            pooled += found
-            if len(pooled) > _BATCH and _error(pooled) <= _ERROR:
-                break
-    if not goal:
-        power = float(np.mean(pooled))
-        return Simulated(outline, power, _error(pooled), _worth(outline, power, 1, theory, reach_by=100))
-    if not pooled or abs(np.mean(pooled) - goal[1]) > 0.05:
-        raise OutOfReach(outline, float(np.mean(pooled or found)), simulated=True)
-    outline = reach(outline, *goal, adjusted)
-    return Simulated(outline, goal[1], _error(pooled), efficiency)
+                outline, is_reached = _propose(tried, goal, curve)
+                is_hopeless = found.power + 3 * found.error < goal.power or to_come <= 0
+                if not is_reached and outline == tried and is_hopeless:
+                    raise OutOfReach(outline, min(found.power, curve(outline)), simulated=True)
+                is_close = outline == tried or abs(found.power - goal.power) < _NEAR / 2
+                if not (is_reached and is_close):
+                    to_come = max(to_come, _BATCH)
+            if to_come <= 0:
+                return outline, found, batches
+            progress.total = progress.n + _BATCH * math.ceil(to_come / _BATCH)
+    raise NoSolutionError(
+        f"The simulated power had not settled after {_MOST_BATCHES * _BATCH:,} studies: it hardly changes "
+        f"near {found.power:.2f}. Give n in place of the power, to see what a sample of that size finds."
+    )
 
 
-def _worth(
-    outline: Outline, power: float, guess: float, theory: Callable[[Outline], float], reach_by: float = 2.5
-) -> float:
-    """The rows that the theory needs for this power, over the outline's own; within a factor of the guess."""
+def _propose(outline: Outline, goal: Goal, curve: Approximation) -> tuple[Outline, bool]:
+    """The outline that should meet the goal, and True; or else the best that can be simulated, and False."""
     try:
-        rows = reach(replace(outline, n=outline.n * guess), "n", power, theory).n
-    except OutOfReach:
-        rows = np.inf
-    return float(np.clip(rows / outline.n, guess / reach_by, guess * reach_by))
+        outline = reach(outline, goal, curve)
+        is_reached = True
+    except OutOfReach as failure:
+        outline = failure.best
+        is_reached = False
+    most_rows = MOST_ENTRIES // outline.features
+    if outline.n > most_rows:
+        return outline.at("n", most_rows), False
+    return outline, is_reached
 
 
-def _error(shares: list[float]) -> float:
-    return float(np.std(shares, ddof=1) / np.sqrt(len(shares)))
+def _studies_needed(outline: Outline, found: Estimate, studies: int) -> int:
+    """How many studies in all would make the error small enough, as far as they can be afforded."""
+    slope = (found.curve(outline.at("n", 1.1 * outline.n)) - found.curve(outline)) / np.log(1.1)
+    wanted_error = np.clip(_SIZE_ERROR * slope, _POWER_ERROR / 2, _POWER_ERROR)
+    needed = studies * (found.error / wanted_error) ** 2
+    affordable = min(_ENTRIES_IN_ALL / (outline.n * outline.features), _MOST_STUDIES)
+    return int(max(min(needed, affordable), _LEAST_STUDIES))
+
+
+def estimate(batches: list[Batch], curve: Approximation) -> Estimate:
+    """The mean power of some batches, with the approximation's z-scores as control variates.
+
+    A logistic regression predicts from its z-scores whether a signal is found. The predictions' mean is
+    known from the approximation's many draws, so only their errors are left to chance.
+    """
+    predictors = []
+    outcomes = []
+    for outline, trials in batches:
+        for trial in trials:
+            predictors.append(_predictors(curve, outline, trial.signals))
+            outcomes.append(trial.within_sets if curve.within_sets else trial.named)
+    weights = _ridge_logistic(np.vstack(predictors), np.concatenate(outcomes).astype(float))
+    errors = [np.mean(y - logistic.risk(X @ weights)) for X, y in zip(predictors, outcomes, strict=True)]
+    outlines = [batch.outline for batch in batches]
+    expected = [logistic.risk(_predictors(curve, each, curve.signals) @ weights).mean() for each in outlines]
+    power = float(np.clip(np.mean(expected) + np.mean(errors), 0, 1))
+    error = float(np.std(errors, ddof=1) / np.sqrt(len(errors)))
+    return Estimate(power, error, _fitted(curve, outlines, power))
+
+
+def _predictors(curve: Approximation, outline: Outline, signals: Signals) -> Floats:
+    z_scores = curve.z_scores(outline, signals)
+    margins = curve.margins(outline, z_scores)
+    # Beyond these bounds a z-score has decided the matter, and would only gain leverage.
+    return np.column_stack([np.ones(len(margins)), margins.clip(-4, 4), z_scores.clip(0, 6) - 3])
+
+
+def _ridge_logistic(X: Floats, y: Floats) -> Floats:
+    """Coefficients under a standard Gaussian prior, which exist even if every outcome is the same."""
+
+    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
+        log_odds = X @ weights
+        loss = logistic.log_loss(log_odds, y).sum() + weights @ weights / 2
+        return loss, weights - logistic.residuals(log_odds, y) @ X
+
+    return minimize(loss_and_gradient, np.zeros(X.shape[1]), jac=True, method="L-BFGS-B").x
+
+
+def _fitted(curve: Approximation, outlines: list[Outline], power: float) -> Approximation:
+    """The approximation whose mean power at these outlines is the given one, or as near as one step goes."""
+
+    def excess(log_efficiency: float) -> float:
+        trial_curve = curve.with_efficiency(np.exp(log_efficiency))
+        return float(np.mean([trial_curve(outline) for outline in outlines])) - power
+
+    low = np.log(curve.efficiency / _LONGEST_STEP)
+    high = np.log(curve.efficiency * _LONGEST_STEP)
+    if excess(low) >= 0:
+        best = low
+    elif excess(high) <= 0:
+        best = high
+    else:
+        best = brentq(excess, low, high, xtol=2e-3)
+    return curve.with_efficiency(float(np.exp(best)))

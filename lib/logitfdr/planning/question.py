@@ -1,0 +1,168 @@
+"""What a user asks of a plan, and its answer without simulation."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
+
+from .. import checks
+from ..effect_sizes import kappa2_of
+from ..methods import Method
+from ..model import Model, Signal
+from .approximation import Approximation, draw_signals
+from .columns import Columns
+from .goal import LEAST_CASES, Goal, Outline, OutOfReach, PowerOf, reach
+from .predicted import predicted_power
+
+RARE = 0.01  # stands for a rare outcome, when a case-control study's population is not described
+
+
+class Effect(NamedTuple):
+    """The effect size as it was stated: in one of three ways, or not at all."""
+
+    kappa2: float | None = None
+    odds_ratio: float | None = None
+    auc: float | None = None
+
+    @property
+    def is_given(self) -> bool:
+        """Whether it was stated."""
+        return any(value is not None for value in self)
+
+
+class Sampling(NamedTuple):
+    """The share of cases in the sample, and the prevalences of the populations that it may come from."""
+
+    share: float
+    populations: tuple[float | None, ...]
+    controls_per_case: float | None
+
+    @classmethod
+    def checked(
+        cls, prevalence: float | None, controls_per_case: float | None, population: float | None
+    ) -> Sampling:
+        """A cohort, or with `controls_per_case` a case-control study."""
+        if controls_per_case is None:
+            if population is not None:
+                raise ValueError(
+                    "population_prevalence belongs to a case-control study: give controls_per_case too."
+                )
+            share = 0.5 if prevalence is None else checks.number("prevalence", prevalence, 0.001, 0.999, "[]")
+            return cls(share, (None,), None)
+        if prevalence is not None:
+            raise ValueError(
+                "Give prevalence for a cohort or controls_per_case for a case-control study, not both."
+            )
+        share = 1 / (1 + checks.number("controls_per_case", controls_per_case, 0.01, 100, "[]"))
+        populations = (min(RARE, share), share) if population is None else (population,)
+        return cls(share, populations, controls_per_case)
+
+    def shape(self, signal: str | Signal, population: float | None) -> Model:
+        """A model with these classes and effects, whose sizes are still to be set."""
+        return Model(1, 1, 1, signal, self.share, population)
+
+    def counts(self, rows: float) -> tuple[int, int]:
+        """Whole numbers of cases and controls, at least `rows` in all, that keep a case-control ratio."""
+        if self.controls_per_case:
+            cases = math.ceil(rows * self.share - 1e-9)
+            return cases, math.ceil(cases * self.controls_per_case - 1e-9)
+        return self.split(math.ceil(rows - 1e-6))
+
+    def split(self, rows: int) -> tuple[int, int]:
+        """The cases and controls among exactly so many rows."""
+        cases = round(rows * self.share)
+        return cases, rows - cases
+
+    @property
+    def description(self) -> str:
+        """The design in words."""
+        if self.controls_per_case is None:
+            return f"a cohort with {round(100 * self.share, 1):g}% cases"
+        source = "a rare or a common outcome"
+        if len(self.populations) == 1:
+            source = f"an outcome of prevalence {self.populations[0]:g}"
+        return f"an unmatched case-control sample of {source} (matched designs are not covered)"
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A study of which one quantity is unknown. With no goal, that is the power."""
+
+    method: Method
+    columns: Columns
+    signals: int
+    signal: str | Signal
+    effect: Effect
+    sampling: Sampling
+    n: int | None
+    fdr: float
+    goal: Goal | None
+    within_sets: bool
+
+    @property
+    def unknown(self) -> str:
+        """The name of what is asked for."""
+        return self.goal.unknown if self.goal else "power"
+
+    @property
+    def has_theory(self) -> bool:
+        """Whether the theory covers this method on these columns."""
+        return self.columns.independent and self.method.predicted_by is not None
+
+    @property
+    def theory(self) -> PowerOf:
+        """The method's power if the columns were independent."""
+        return partial(predicted_power, self.method)
+
+    def outlines(self) -> list[Outline]:
+        """The study in each of its populations. What is unknown has a rough guess."""
+        return [self._outline(population) for population in self.sampling.populations]
+
+    def _outline(self, population: float | None) -> Outline:
+        share = self.sampling.share
+        shape = self.sampling.shape(self.signal, population)
+        kappa2 = kappa2_of(shape, self.signals, **self.effect._asdict()) or 4.0
+        outline = Outline(
+            features=self.columns.features,
+            signals=self.signals,
+            n=3 * self.signals * (1 + 4 / kappa2) / (share * (1 - share)),  # z-scores of about 3
+            kappa2=kappa2,
+            fdr=self.fdr,
+            signal=shape.signal,
+            prevalence=share,
+            population_prevalence=population,
+        )
+        if self.n is None:
+            return outline
+        least = math.ceil(outline.limits("n")[0] - 1e-9)
+        return outline.at("n", checks.count(f"n, for {LEAST_CASES} rows of each class,", self.n, least, 1e9))
+
+    def answer(self, power_of: PowerOf) -> Outline:
+        """The outline that meets the goal in the least favourable population. May raise `OutOfReach`."""
+        if self.goal is None:
+            return min(self.outlines(), key=power_of)
+        answers = [reach(outline, self.goal, power_of) for outline in self.outlines()]
+        return max(answers, key=lambda outline: getattr(outline, self.unknown))
+
+    def value(self, power_of: PowerOf) -> float:
+        """The unknown's value, which is infinite if none meets the goal."""
+        try:
+            outline = self.answer(power_of)
+        except OutOfReach:
+            return math.inf
+        return getattr(outline, self.unknown) if self.goal else power_of(outline)
+
+    def approximation(self, draws: int, exact_columns: bool = False) -> Approximation:
+        """The approximate power on these columns, from about so many drawn signals."""
+        columns = self.columns
+        if columns.independent or (columns.pilot is None and not exact_columns):
+            # A chain's correlation is local, so a stretch of it with the same share of signals will do.
+            columns = replace(columns, features=min(columns.features, 300))
+        signals = draw_signals(columns, self.outlines()[0], draws)
+        return Approximation(signals, self.theory, self.method.gives_sets, self.within_sets)
+
+    def rough_power(self) -> PowerOf:
+        """The theory where it applies, and otherwise a quick approximation."""
+        return self.theory if self.has_theory else self.approximation(draws=2000)

@@ -18,10 +18,15 @@ def replicate(rng, *, delta, sparsity, kappa2, signal, prevalence, features):
     labels = rng.logistic(size=len(new)) < model.intercept + new @ coef
     rows = []
     for lam, fit, intercept in zip(LAMS, path.coef, path.intercept, strict=True):
-        alpha = fit @ coef / (coef @ coef)
-        errors = {"sigma": np.sqrt(np.mean((fit - alpha * coef) ** 2)), "mse": np.mean((fit - coef) ** 2)}
-        accuracy = np.mean((intercept + new @ fit >= 0) == labels)
-        rows.append({"lam": lam, "alpha": alpha, **errors, "accuracy": accuracy, **score(fit != 0, coef)})
+        alpha = fit @ coef / (coef @ coef)  # (8)
+        row = {
+            "lam": lam,
+            "alpha": alpha,
+            "sigma": np.sqrt(np.mean((fit - alpha * coef) ** 2)),
+            "mse": np.mean((fit - coef) ** 2),  # (9)
+            "accuracy": np.mean((intercept + new @ fit >= 0) == labels),  # (11)
+        }
+        rows.append(row | score(fit != 0, coef))
     return rows
 
 

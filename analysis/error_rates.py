@@ -7,7 +7,8 @@ from logitfdr.studies import Study
 
 from .shared.scores import score
 
-FEATURES, LEVEL = 200, 0.1
+FEATURES = 200
+LEVEL = 0.1
 
 
 def replicate(rng, *, signals):

@@ -13,12 +13,23 @@ def replicate(rng, *, delta, sparsity, kappa2, prevalence, signal, named, featur
     return estimates(lf.estimate_model(X, y, named))
 
 
-KEYS = ("delta", "sparsity", "kappa2", "prevalence", "signal")
+def setting(delta, sparsity, kappa2, prevalence, signal):
+    model = {
+        "delta": delta,
+        "sparsity": sparsity,
+        "kappa2": kappa2,
+        "prevalence": prevalence,
+        "signal": signal,
+    }
+    return model | {"named": signal, "features": 1000}
+
+
 GRID = [
-    dict(zip(KEYS, values, strict=True), named=values[-1], features=1000)
-    for values in product((1, 2), (0.05, 0.1), (2, 4), (0.5, 0.3), ("gaussian", "two-point"))
+    setting(delta, sparsity, kappa2, prevalence, signal)
+    for delta, sparsity, kappa2 in product((1, 2), (0.05, 0.1), (2, 4))
+    for prevalence, signal in product((0.5, 0.3), ("gaussian", "two-point"))
 ]
-USUAL = dict(zip(KEYS, (2, 0.1, 4, 0.5, "gaussian"), strict=True), named="gaussian", features=1000)
+USUAL = setting(delta=2, sparsity=0.1, kappa2=4, prevalence=0.5, signal="gaussian")
 MISNAMED = [USUAL | {"named": "two-point"}, USUAL | {"signal": "two-point"}]
 BLIND = [USUAL | {"delta": 1, "kappa2": kappa2} for kappa2 in (1e-9, 1e4)]
 # Seed 0 was used to measure the bias that the estimate of s corrects for, so the check uses other data.

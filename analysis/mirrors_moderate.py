@@ -20,10 +20,14 @@ def replicate(rng, *, rows, features, signals, size, correlation, fdr):
 
     halves = Halves(data, rng)  # three methods share one split
     pair = halves.from_mle(halves.split())
-    mirrors = mirror_statistic(*(pair or halves.draw()))
+    first, second = pair or halves.draw()  # without an MLE, the debiased lasso
+    mirrors = mirror_statistic(first, second)
     found.append(score("ds", mirrors >= threshold(mirrors, fdr), truth))
     for method, test in {"sbh": scale_free, "cauchy-bh": cauchy_ratios}.items():
-        selected = bh_levels(test(*pair)[1]) <= fdr if pair else np.zeros_like(truth)
+        selected = np.zeros_like(truth)
+        if pair:
+            _, p_values = test(first, second)
+            selected = bh_levels(p_values) <= fdr
         found.append(score(method, selected, truth, refused=not pair))
     return found
 

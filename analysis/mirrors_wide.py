@@ -13,6 +13,7 @@ from logitfdr.studies import Study
 from .shared.mirrors import gaussian_rows, plant, score
 
 FEWER_SPLITS = 10
+SPLITS = {"fast": 100, "slow": FEWER_SPLITS, "once": 1}
 
 
 def replicate(rng, *, rows, features, signals, size, fdr, route):
@@ -21,9 +22,11 @@ def replicate(rng, *, rows, features, signals, size, fdr, route):
     X = gaussian_rows(rng, rows, 0.1 * toeplitz(lags), blocks=10)
     data, truth = plant(rng, X, signals, size)
 
-    start, halves = time.process_time(), Halves(data, rng, fast=route == "fast")
-    selections, seconds = [], []
-    for _ in range({"fast": 100, "slow": FEWER_SPLITS, "once": 1}[route]):
+    start = time.process_time()
+    halves = Halves(data, rng, fast=route == "fast")
+    selections = []
+    seconds = []
+    for _ in range(SPLITS[route]):
         mirrors = mirror_statistic(*halves.draw())
         selections.append(mirrors >= threshold(mirrors, fdr))
         seconds.append(time.process_time() - start)
@@ -31,11 +34,15 @@ def replicate(rng, *, rows, features, signals, size, fdr, route):
     def result(method, splits):
         rates = inclusion_rates(np.array(selections[:splits]))
         selected = selections[0] if splits == 1 else rates >= inclusion_threshold(rates, fdr)
-        masses = {"null_mass": rates[~truth].sum(), "lost_mass": rates[truth & ~selected].sum()}
-        masses["discarded_mass"] = rates[~selected].sum()
-        cut = {"least_rate": rates[selected].min() if selected.any() else 0.0, "selected": selected.sum()}
-        cost = {"splits": splits, "seconds": seconds[splits - 1]}
-        return score(method, selected, truth) | cost | masses | cut
+        return score(method, selected, truth) | {
+            "splits": splits,
+            "seconds": seconds[splits - 1],
+            "null_mass": rates[~truth].sum(),
+            "lost_mass": rates[truth & ~selected].sum(),
+            "discarded_mass": rates[~selected].sum(),
+            "least_rate": rates[selected].min() if selected.any() else 0.0,
+            "selected": selected.sum(),
+        }
 
     if route == "fast":
         return [result("ds-fast", 1), result("mds-fast", FEWER_SPLITS), result("mds-fast", 100)]
@@ -50,5 +57,7 @@ STUDY = Study(
     [design | {"route": route} for route in ("once", "fast", "slow") for design in DESIGNS],
     replications=lambda setting: 5 if setting["route"] == "slow" else 50,
     paired=("route",),
-    check=PAPER | {"rows": 400, "features": 300, "signals": 18, "route": "slow"},
+    check=[
+        PAPER | {"rows": 400, "features": 300, "signals": 18, "route": route} for route in ("slow", "fast")
+    ],
 )

@@ -12,17 +12,23 @@ planned = cache(lf.sample_size)
 
 def draw(rng, plan, signal, prevalence, population, root=None):
     """A study as planned. With a population's prevalence, its rows are sampled by outcome."""
-    shares = plan.n / plan.features, plan.signals / plan.features
-    return lf.Model(*shares, plan.kappa2, signal, prevalence, population).draw(
-        plan.features, rng=rng, root=root
+    model = lf.Model(
+        delta=plan.n / plan.features,
+        sparsity=plan.signals / plan.features,
+        kappa2=plan.kappa2,
+        signal=signal,
+        prevalence=prevalence,
+        population_prevalence=population,
     )
+    return model.draw(plan.features, rng=rng, root=root)
 
 
-def plan_for(method, features, signals, kappa2, prevalence, population, signal, fdr, power, **options):
-    classes = {"controls_per_case": 1 / prevalence - 1, "population_prevalence": population}
-    options |= classes if population else {"prevalence": prevalence}
+def plan_for(method, prevalence, population, **study):
+    """The plan for a cohort or, with a population's prevalence, for a case-control study."""
+    if population is None:
+        return planned(method=method, prevalence=prevalence, **study)
     return planned(
-        features, signals, kappa2=kappa2, fdr=fdr, power=power, signal=signal, method=method, **options
+        method=method, controls_per_case=1 / prevalence - 1, population_prevalence=population, **study
     )
 
 
@@ -67,9 +73,9 @@ GRID = [
 
 def replications(setting):
     """More where signals are few, since those studies find nearly all of them or none."""
-    return {10: 800, 20: 500, 25: 300, 50: 100, 100: 60, 200: 20}[setting["signals"]] // (
-        3 if setting["features"] > 500 and setting["signals"] < 100 else 1
-    )
+    count = {10: 800, 20: 500, 25: 300, 50: 100, 100: 60, 200: 20}[setting["signals"]]
+    is_slow = setting["features"] > 500 and setting["signals"] < 100
+    return count // 3 if is_slow else count
 
 
 STUDY = Study(replicate, [dict(zip(KEYS, values, strict=True)) for values in GRID], replications)

@@ -11,7 +11,8 @@ THRESHOLDS = [0.8, 1.0, 1.3, 1.6, 2.0, 2.5]
 def replicate(rng, *, delta, sparsity, kappa2, features):
     X, y, coef = lf.Model(delta, sparsity, kappa2).draw(features, rng=rng)
     W = lf.lsm(X, lf.independent_knockoffs(X, rng), y, intercept=False)
-    null, signal = W[coef == 0], W[coef != 0]
+    null = W[coef == 0]
+    signal = W[coef != 0]
     return [
         {
             "threshold": t,

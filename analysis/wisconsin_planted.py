@@ -12,8 +12,8 @@ def replicate(rng, *, sparsity, kappa2):
     model = lf.Model(len(X) / X.shape[1], sparsity, kappa2, prevalence=observed.mean())
     coef = model.draw_coef(X.shape[1], rng)
     y = rng.logistic(size=len(X)) < model.intercept + X @ coef
-    W, found = lf.lcd(X, lf.independent_knockoffs(X, rng), y), lf.estimate_model(X, y)
-    return {**estimates(found), **score(lf.threshold(W, 0.25) <= W, coef)}
+    W = lf.lcd(X, lf.independent_knockoffs(X, rng), y)
+    return estimates(lf.estimate_model(X, y)) | score(lf.threshold(W, 0.25) <= W, coef)
 
 
 STUDY = Study(replicate, [{"sparsity": 0.1, "kappa2": 4}, {"sparsity": 0.25, "kappa2": 20}], replications=100)

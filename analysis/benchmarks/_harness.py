@@ -51,7 +51,8 @@ def row(task, size, ours, peer="", theirs=NO_PEER, goal=np.nan, note=""):
 
 def measure(call, memory=True):
     """Time a call in this process. A first call, which is not timed, warms it up and traces its memory."""
-    peak, times = _peak(call) if memory else np.nan, []
+    peak = _peak(call) if memory else np.nan
+    times = []
     while sum(times) < BUDGET and len(times) < REPEATS:
         start = time.process_time()
         value = call()
@@ -72,8 +73,10 @@ used = resource.getrusage(resource.RUSAGE_CHILDREN)
 print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 """
     line = [sys.executable, "-c", watch, program, *map(str, words[1:])]
-    seconds, peak = min(tuple(map(float, _output(line, env).split())) for _ in range(repeats))
-    return Timing(seconds, peak / (1e6 if sys.platform == "darwin" else 1e3))
+    runs = [[float(word) for word in _output(line, env).split()] for _ in range(repeats)]
+    seconds, peak = min(runs)
+    per_megabyte = 1e6 if sys.platform == "darwin" else 1e3  # macOS counts bytes, Linux kilobytes
+    return Timing(seconds, peak / per_megabyte)
 
 
 def in_python(package, setup, call, result="0", **arrays):
@@ -110,7 +113,8 @@ def in_r(package, call, result="0", **arrays):
         for name, array in arrays.items():
             np.asarray(array, float).T.tofile(f"{folder}/{name}")
             lines.append(f'{name} <- readBin("{folder}/{name}", "double", {np.size(array)})')
-            lines += [f"dim({name}) <- c{array.shape}"] * (np.ndim(array) == 2)
+            if np.ndim(array) == 2:
+                lines.append(f"dim({name}) <- c{array.shape}")
         lines += [
             f"times <- c(); while (sum(times) < {BUDGET} && length(times) < {REPEATS})",
             f"  times <- c(times, sum(system.time(fit <- {call})[1:2]))",

@@ -28,7 +28,8 @@ def run():
         for rows, features in [(10_000, 200), (100_000, 200)]:
             timing = command("logitfdr", "select", table(folder, rows, features), "--target", "y", repeats=1)
             yield row("logitfdr select", f"{rows:,} × {features}", timing)
-        arcene, timing = SHARED / "data" / "arcene_train", Timing(skipped="../shared is absent")
+        arcene = SHARED / "data" / "arcene_train"
+        timing = Timing(skipped="../shared is absent")
         if SHARED.is_dir():
             timing = command(
                 "logitfdr", "select", f"{arcene}.data", "--labels", f"{arcene}.labels", repeats=1

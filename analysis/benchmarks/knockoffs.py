@@ -2,6 +2,7 @@
 
 import numpy as np
 from _harness import in_python, in_r, measure, planted, row
+from logitfdr.analysis.shared.scores import score
 
 import logitfdr as lf
 from logitfdr.constructions import CONSTRUCTIONS
@@ -21,7 +22,8 @@ def filters(seed):
     found = {}
     for name, timing in {"ours": ours, "knockpy": knockpy, "R knockoff": knockoff}.items():
         selected = np.zeros_like(truth) if timing.skipped else timing.value > 0
-        found[name] = timing, (selected & ~truth).sum() / max(selected.sum(), 1), selected[truth].mean()
+        scores = score(selected, truth)
+        found[name] = timing, scores["fdp"], scores["tpp"]
     return found
 
 
@@ -39,12 +41,15 @@ def construction(name):
     note = f"{'sum of s' if name == 'sdp' else 'trace'} {objective(name, correlation, ours.value):.2f}"
     if not theirs.skipped:
         note += f" against its {objective(name, correlation, theirs.value[:-1]):.2f}"
-        note += ", without its fast solver DSDP" * (name == "sdp" and not theirs.value[-1])
+        if name == "sdp" and not theirs.value[-1]:
+            note += ", without its fast solver DSDP"
     return row(f"{name.upper()} construction", "p = 500", ours, "knockpy", theirs, 2, note)
 
 
 def run():
-    runs, timings, scores = [filters(seed) for seed in range(DATA_SETS)], {}, {}
+    runs = [filters(seed) for seed in range(DATA_SETS)]
+    timings = {}
+    scores = {}
     for name in runs[0]:
         each, fdp, tpp = zip(*(found[name] for found in runs), strict=True)
         timings[name] = each[0]._replace(seconds=np.median([timing.seconds for timing in each]))

@@ -38,8 +38,12 @@ def adelie(X, y, lams, tighter):
 
 def at_equal_accuracy(peer, X, y, lams, default):
     """The peer with its tolerance tightened until it reaches our 1e-4, or until it takes over ten seconds."""
-    found, tighter = default, 0
-    while found.seconds < 10 and (worst := violation(X, y, lams, found.value)) > 1e-4 and tighter < 10:
+    found = default
+    tighter = 0  # by so many powers of ten
+    while found.seconds < 10 and tighter < 10:
+        worst = violation(X, y, lams, found.value)
+        if worst <= 1e-4:
+            break
         tighter += int(np.clip(1.6 * np.log10(worst / 1e-4), 1, 3))  # it needs about 2, so this stops short
         found = peer(X, y, lams, tighter)
     return found

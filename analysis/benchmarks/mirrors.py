@@ -11,16 +11,26 @@ from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
 
 def one_by_one(X, y, noise):
     """The Gaussian mirror by p fits of scikit-learn's L-BFGS, each started at the full MLE."""
-    (rows, features), design = X.shape, np.column_stack([np.ones(len(X)), X])
+    rows, features = X.shape
     model = LogisticRegression(C=np.inf, tol=1e-7, warm_start=True, max_iter=1000).fit(X, y)
-    coef, intercept = model.coef_[0].copy(), model.intercept_.copy()
-    precision, overlap = np.linalg.inv(design.T @ design), noise @ design
-    slopes, tau2 = overlap @ precision, 1 / np.diag(precision)[1:]
-    c2 = tau2 / ((noise**2).sum(1) - (overlap * slopes).sum(1) + np.diag(slopes, 1) ** 2 * tau2)
-    wider, statistic = np.column_stack([X, noise[0]]), np.empty(features)
+    coef = model.coef_[0].copy()
+    intercept = model.intercept_.copy()
+
+    # cⱼ² is the ratio of what the other columns leave of column j and of its noise.
+    design = np.column_stack([np.ones(rows), X])
+    precision = np.linalg.inv(design.T @ design)
+    overlap = noise @ design
+    slopes = overlap @ precision
+    tau2 = 1 / np.diag(precision)[1:]
+    noise_left = (noise**2).sum(1) - (overlap * slopes).sum(1) + np.diag(slopes, 1) ** 2 * tau2
+    c2 = tau2 / noise_left
+
+    wider = np.column_stack([X, noise[0]])
+    statistic = np.empty(features)
     for j in range(features):
         wider[:, -1] = noise[j]
-        model.coef_, model.intercept_ = np.append(coef, 0)[None], intercept.copy()
+        model.coef_ = np.append(coef, 0)[None]
+        model.intercept_ = intercept.copy()
         b, d = model.fit(wider, y).coef_[0, [j, -1]]
         statistic[j] = (b**2 - d**2 / c2[j]) / 4 * (tau2[j] / rows + c2[j])
     return statistic

@@ -34,7 +34,8 @@ def install_peers():
         )
     # knockpy's fast SDP solver needs a C compiler and LAPACK. Without them, it falls back on a slow one.
     subprocess.run([*uv, "pip", "install", "--python", PEERS / "py" / "bin" / "python", "scikit-dsdp==0.0.1"])
-    if conda := next(filter(None, map(shutil.which, ["micromamba", "mamba", "conda"])), None):
+    conda = shutil.which("micromamba") or shutil.which("mamba") or shutil.which("conda")
+    if conda:
         channel = ["--override-channels", "-c", "conda-forge"]
         subprocess.run(
             [conda, "create", "-y", "-p", PEERS / "r", *channel, "r-glmnet", "r-knockoff"], check=True
@@ -78,7 +79,8 @@ def main():
     parser.add_argument("names", nargs="*", help=f"any of {', '.join(BENCHMARKS)}; all by default")
     parser.add_argument("--setup", action="store_true", help=f"install the peers in {PEERS}, and stop")
     arguments = parser.parse_args()
-    if unknown := set(arguments.names) - set(BENCHMARKS):
+    unknown = set(arguments.names) - set(BENCHMARKS)
+    if unknown:
         parser.error(f"no benchmark is named {unknown.pop()}: choose from {', '.join(BENCHMARKS)}")
     if arguments.setup:
         return install_peers()

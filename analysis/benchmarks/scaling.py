@@ -6,9 +6,11 @@ from functools import partial
 from _harness import command, measure, planted, row
 
 import logitfdr as lf
-from logitfdr.methods import METHODS
+from logitfdr.methods import DEFAULT, METHODS
 
-USUAL, TALL, WIDE = (1000, 100), (10_000, 100), (1000, 1000)
+USUAL = (1000, 100)
+TALL = (10_000, 100)
+WIDE = (1000, 1000)
 FIRST_CALL = "import logitfdr as lf; lf.lasso_path(*lf.Model(2, 0.1, 4).draw(100, rng=0)[:2])"
 
 
@@ -16,17 +18,21 @@ def select(method):
     return partial(lf.select, method=method, rng=0)
 
 
-NEED_AN_MLE = {"mle": lf.mle} | {method: select(method) for method in ("gm", "sbh", "bhq", "abhq")}
+NEED_AN_MLE = {"mle": lf.mle} | {name: select(name) for name, method in METHODS.items() if method.needs_mle}
 ANY_SHAPE = {function.__name__: function for function in (lf.lasso_path, lf.tune_lasso, lf.debiased_lasso)}
-ANY_SHAPE |= {method: select(method) for method in METHODS if method not in NEED_AN_MLE}
-ANY_SHAPE |= {"posterior, with groups": partial(lf.select, groups="auto")}
+ANY_SHAPE |= {name: select(name) for name, method in METHODS.items() if not method.needs_mle}
+ANY_SHAPE |= {f"{DEFAULT.name}, with groups": partial(lf.select, groups="auto")}
 
 
 def run():
-    samples = {size: planted(*size, signals=20, correlation=0.4, seed=7)[:2] for size in (USUAL, TALL, WIDE)}
+    samples = {}
+    for rows, features in (USUAL, TALL, WIDE):
+        X, y, _ = planted(rows, features, signals=20, correlation=0.4, seed=7)
+        samples[rows, features] = X, y
     for task, function in (ANY_SHAPE | NEED_AN_MLE).items():
-        for size in (USUAL, TALL, WIDE) if task in ANY_SHAPE else (USUAL, TALL):
-            yield row(task, "{:,} × {:,}".format(*size), measure(partial(function, *samples[size])))
+        for rows, features in samples if task in ANY_SHAPE else (USUAL, TALL):
+            X, y = samples[rows, features]
+            yield row(task, f"{rows:,} × {features:,}", measure(partial(function, X, y)))
     with tempfile.TemporaryDirectory() as cache:
         for task in ("first ever lasso_path, compiling", "first lasso_path of a later process"):
             yield row(

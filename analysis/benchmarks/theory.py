@@ -1,6 +1,7 @@
 """System (6), against the six equations handed to SciPy as they are printed; and what is built on it."""
 
 import runpy
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -18,21 +19,19 @@ def against_baseline(task, size, settings, ours, goal):
         return row(task, size, Timing(), "SciPy's root", Timing(skipped="../shared is absent"), goal)
     baseline = runpy.run_path(str(BASELINE))["solve"]
 
-    def converges(setting):
+    def converges(delta, sparsity, kappa2, lam):
         try:
             with np.errstate(all="ignore"):
-                return np.isclose(
-                    baseline(*setting)[0], lf.solve(lf.Model(*setting[:3]), setting[3]).alpha, rtol=1e-3
-                )
+                alpha = baseline(delta, sparsity, kappa2, lam)[0]
         except RuntimeError:
             return False
+        return np.isclose(alpha, lf.solve(lf.Model(delta, sparsity, kappa2), lam).alpha, rtol=1e-3)
 
-    solved = list(filter(converges, settings))
-    theirs, mine = (
-        measure(lambda: [baseline(*setting) for setting in solved], memory=False),
-        measure(lambda: ours(solved)),
-    )
-    mine, theirs = (timing._replace(seconds=timing.seconds / len(solved)) for timing in (mine, theirs))
+    solved = [setting for setting in settings if converges(*setting)]
+    theirs = measure(lambda: [baseline(*setting) for setting in solved], memory=False)
+    theirs = theirs._replace(seconds=theirs.seconds / len(solved))
+    mine = measure(lambda: ours(solved))
+    mine = mine._replace(seconds=mine.seconds / len(solved))
     return row(
         task,
         size,
@@ -46,10 +45,11 @@ def against_baseline(task, size, settings, ours, goal):
 
 def run():
     def cold(settings):
-        return [lf.solve(lf.Model(*setting[:3]), setting[3]) for setting in settings]
+        return [lf.solve(lf.Model(delta, sparsity, kappa2), lam) for delta, sparsity, kappa2, lam in settings]
 
     def curve(settings):
-        return lf.solve(lf.Model(*settings[0][:3]), [setting[3] for setting in settings])
+        delta, sparsity, kappa2, _ = settings[0]
+        return lf.solve(lf.Model(delta, sparsity, kappa2), [lam for *_, lam in settings])
 
     yield against_baseline("solve, cold", "one penalty", SETTINGS, cold, 20)
     points = [(2, 0.1, 4, lam) for lam in np.geomspace(0.1, 1, 200)]
@@ -71,6 +71,7 @@ def run():
         words = ("--features", features, "--signals", signals, "--kappa2", 4, "--power", 0.8)
         yield row("logitfdr plan, cold start", size, command("logitfdr", "plan", *words))
     for features in (500, 1600):
-        data, size = model.draw(features, rng=0)[:2], f"{2 * features:,} × {features:,}"
+        X, y, _ = model.draw(features, rng=0)
+        size = f"{2 * features:,} × {features:,}"
         for function in (lf.estimate_model, lf.estimate_fdp, lf.two_stage):
-            yield row(function.__name__, size, measure(lambda f=function, data=data: f(*data)))
+            yield row(function.__name__, size, measure(partial(function, X, y)))

@@ -12,29 +12,34 @@ CALL = 'cv.glmnet(X, y, family = "binomial", standardize = FALSE, nfolds = 10)'
 def losses(rows, features, correlation, seed):
     """Our timing and the peer's on one data set, each with its test loss as the value."""
     X, y, _ = planted(rows + 5000, features, min(rows, features) // 25, correlation, seed=seed)
-    X, y, new, labels = np.asfortranarray(X[:rows]), y[:rows], X[rows:], y[rows:]
+    new, labels = X[rows:], y[rows:]
+    X, y = np.asfortranarray(X[:rows]), y[:rows]
     ours = measure(lambda: lf.tune_lasso(X, y))
     theirs = in_r("glmnet", CALL, 'as.matrix(coef(fit, s = "lambda.min"))', X=X, y=y)
     if theirs.skipped:
         return ours, theirs
-    fits = np.append(ours.value.intercept, ours.value.coef), theirs.value
-    own, other = (log_loss(fit[0] + new @ fit[1:], labels).mean() for fit in fits)
+    own = log_loss(ours.value.intercept + new @ ours.value.coef, labels).mean()
+    other = log_loss(theirs.value[0] + new @ theirs.value[1:], labels).mean()
     return ours._replace(value=own), theirs._replace(value=other)
+
+
+def mean_time(timings):
+    return timings[0]._replace(seconds=np.mean([timing.seconds for timing in timings]))
 
 
 def compare(rows, features, correlation, data_sets):
     ours, theirs = zip(*(losses(rows, features, correlation, seed) for seed in range(data_sets)), strict=True)
     note = ""
     if not theirs[0].skipped:
-        own, other = (np.mean([timing.value for timing in each]) for each in (ours, theirs))
+        own = np.mean([timing.value for timing in ours])
+        other = np.mean([timing.value for timing in theirs])
         note = f"test loss {own:.3f} against its {other:.3f}, on {data_sets} data sets"
-    ours, theirs = (
-        each[0]._replace(seconds=np.mean([one.seconds for one in each])) for each in (ours, theirs)
-    )
     size = f"{rows:,} × {features:,}, correlation {correlation:g}"
-    return row("tuned lasso", size, ours, "cv.glmnet", theirs, 10, note)
+    return row("tuned lasso", size, mean_time(ours), "cv.glmnet", mean_time(theirs), 10, note)
 
 
 def run():
-    for size in [(250, 500, 0, 12), (1000, 1000, 0.8, 3), (200, 10_000, 0, 5), (5000, 200, 0.5, 3)]:
-        yield compare(*size)
+    yield compare(rows=250, features=500, correlation=0, data_sets=12)
+    yield compare(rows=1000, features=1000, correlation=0.8, data_sets=3)
+    yield compare(rows=200, features=10_000, correlation=0, data_sets=5)
+    yield compare(rows=5000, features=200, correlation=0.5, data_sets=3)

@@ -30,7 +30,8 @@ def plant(rng, X, signals, size, intercept=0):
     """Data with labels from `signals` coefficients of ±size in random places, and the mask of those."""
     coef = np.zeros(X.shape[1])
     coef[rng.choice(len(coef), signals, replace=False)] = rng.choice([-size, size], signals)
-    return Data.checked(X, rng.logistic(size=len(X)) < intercept + X @ coef), coef != 0
+    y = rng.logistic(size=len(X)) < intercept + X @ coef
+    return Data.checked(X, y), coef != 0
 
 
 def score(method, selected, truth, refused=False):
@@ -51,11 +52,12 @@ def count_fits(method, splits):
     """The lasso fits that a method makes on a small, wide table: one for a solver, p for a nodewise lasso."""
     rng = np.random.default_rng(0)
     data, _ = plant(rng, rng.standard_normal((80, COUNTED_FEATURES)), 3, 1)
+    options = {"splits": splits} if splits > 1 else {}
     with (
         mock.patch.object(splitting, "Solver", wraps=splitting.Solver) as solvers,
         mock.patch.object(debiasing, "influence", wraps=debiasing.influence) as nodewise,
     ):
-        METHODS[method].run(data, 0.1, rng, **({"splits": splits} if splits > 1 else {}))
+        METHODS[method].run(data, 0.1, rng, **options)
     return solvers.call_count + COUNTED_FEATURES * nodewise.call_count
 
 

@@ -12,6 +12,12 @@ def score(selected, coef):
 
 def estimates(found):
     """The estimates and intervals of `estimate_model`, to four digits."""
-    values = (found.sparsity, *found.sparsity_interval, found.kappa2, *found.kappa2_interval)
-    names = ("s_hat", "s_low", "s_high", "kappa2_hat", "kappa2_low", "kappa2_high")
-    return {name: float(f"{value:.4g}") for name, value in zip(names, values, strict=True)}
+    values = {
+        "s_hat": found.sparsity,
+        "s_low": found.sparsity_interval[0],
+        "s_high": found.sparsity_interval[1],
+        "kappa2_hat": found.kappa2,
+        "kappa2_low": found.kappa2_interval[0],
+        "kappa2_high": found.kappa2_interval[1],
+    }
+    return {name: float(f"{value:.4g}") for name, value in values.items()}

@@ -1,77 +1,133 @@
 // The explorer. It only looks up and draws the values in EXPLORER, which the library computed.
+// The page's address holds the setting, and everything on screen is drawn from it.
 (() => {
+  const { stops, limits, plans, leastRows } = EXPLORER;
   const root = document.getElementById("explorer");
   const form = root.querySelector("form");
+  const sliders = {
+    features: { label: "Predictors, p", start: 1000 },
+    delta: { label: "Samples over p, δ", start: 1 },
+    sparsity: { label: "Share of signals, s", start: 0.05 },
+    kappa2: { label: "Signal strength, κ²", start: 4 },
+    signal: { label: "Effects", start: "two-point" },
+    fdr: { label: "Level, q", start: 0.1 },
+    power: { label: "Power wanted", start: 0.8 },
+  };
+  const names = Object.keys(sliders);
+  const words = { "two-point": "equal", gaussian: "Gaussian" };
+
   const percent = (share) => `${(100 * share).toFixed(0)}%`;
-  const shapes = { "two-point": "equal", gaussian: "Gaussian" };
-  const sliders = [
-    { name: "delta", label: "Samples per predictor, δ", values: EXPLORER.grid.delta, start: 1 },
-    { name: "sparsity", label: "Share of signals, s", values: EXPLORER.grid.sparsity, start: 0.05 },
-    { name: "kappa2", label: "Signal strength, κ²", values: EXPLORER.grid.kappa2, start: 4 },
-    { name: "signal", label: "Sizes of the effects", values: EXPLORER.grid.signal, start: "two-point" },
-    { name: "fdr", label: "Level, q", values: EXPLORER.levels, start: 0.1 },
-    { name: "features", label: "Predictors, p", values: [200, 500, 1000, 2000, 5000, 10000], start: 1000 },
-    { name: "power", label: "Power wanted", values: EXPLORER.powers, start: 0.8 },
-  ];
-  form.innerHTML = sliders
-    .map(
-      ({ name, label, values, start }) => `<label>${label} <b id="${name}-value"></b>
-        <input type="range" name="${name}" max="${values.length - 1}" value="${values.indexOf(start)}"></label>`,
-    )
-    .join("");
+  const count = (value) => value.toLocaleString("en");
+  const write = (id, text) => (document.getElementById(id).textContent = text);
+  const place = (setting, name) => stops[name].indexOf(setting[name]);
 
-  const stop = (name) => Number(form.elements[name].value);
-  // Entries are listed with the grid's last key changing fastest.
-  const position = (grid) => Object.entries(grid).reduce((at, [name, { length }]) => at * length + stop(name), 0);
-  const x = (tpp) => 48 + 340 * tpp;
-  const y = (fdp) => 256 - 246 * fdp;
-  const line = (kind, tpp, fdp) =>
-    `<polyline class="${kind}" points="${tpp.map((value, i) => `${x(value)},${y(fdp[i])}`).join(" ")}"/>`;
-  const axes =
-    [0, 0.2, 0.4, 0.6, 0.8, 1]
-      .map(
-        (tick) => `${line("grid", [0, 1], [tick, tick])}${line("grid", [tick, tick], [0, 1])}
-          <text x="${x(tick)}" y="274">${tick}</text><text x="32" y="${y(tick) + 4}">${tick}</text>`,
-      )
-      .join("") +
-    `<text x="218" y="294">true positive proportion</text>
-     <text transform="translate(12 133) rotate(-90)">false discovery proportion</text>`;
+  function lookUp(table, setting) {
+    let position = 0;
+    for (const name of table.keys) position = position * stops[name].length + place(setting, name);
+    return table.entries[position];
+  }
 
-  function draw() {
-    for (const { name, values } of sliders) {
-      const shown = shapes[values[stop(name)]] ?? values[stop(name)];
-      document.getElementById(`${name}-value`).textContent = shown;
+  function settingInAddress() {
+    const query = new URLSearchParams(location.search);
+    const setting = {};
+    for (const name of names) {
+      setting[name] = stops[name].find((stop) => String(stop) === query.get(name)) ?? sliders[name].start;
+    }
+    return setting;
+  }
+
+  function settingOfSliders() {
+    return Object.fromEntries(names.map((name) => [name, stops[name][form.elements[name].value]]));
+  }
+
+  function showSliders(setting) {
+    for (const name of names) {
+      const shown = words[setting[name]] ?? count(setting[name]);
+      form.elements[name].value = place(setting, name);
       form.elements[name].setAttribute("aria-valuetext", shown);
+      write(`${name}-value`, shown);
     }
-    const model = EXPLORER.models[position(EXPLORER.grid)];
-    const level = EXPLORER.levels[stop("fdr")];
-    let marks = axes + line("level", [0, 1], [level, level]);
-    for (const method of ["lasso", "knockoff"]) {
-      const power = model[method].power[stop("fdr")];
-      marks += line(method, model[method].tpp, model[method].fdp);
-      marks += `<circle class="${method}" cx="${x(power)}" cy="${y(level)}" r="4"/>`;
-      document.getElementById(`${method}-power`).textContent = percent(power);
-    }
-    marks += line("estimated", model.knockoff.tpp, model.knockoff.level); // last, or the dashes hide it
-    root.querySelector("svg").innerHTML = marks;
-    describeStudy(Object.fromEntries(sliders.map(({ name, values }) => [name, values[stop(name)]])));
   }
 
-  function describeStudy({ delta, sparsity, kappa2, signal, fdr, features, power }) {
-    const count = (value) => Number(value.toPrecision(3)).toLocaleString("en");
-    const signals = Math.round(sparsity * features);
-    const needed = EXPLORER.needed[position(EXPLORER.grid) % EXPLORER.needed.length][stop("fdr")][stop("power")];
-    const tooFew = signals * power * fdr < 1;
-    let answer = `need about <output>${count(needed * features)}</output> samples.`;
-    if (needed === null) answer = "need more than 100 samples per predictor.";
-    if (tooFew) answer = `would have to make under ${Math.ceil(1 / fdr)} discoveries, which at this level they cannot.`;
-    document.getElementById("sample-size").innerHTML = `This study has ${count(delta * features)} samples and
-      ${count(signals)} signals. To find ${percent(power)} of them, knockoffs ${answer}`;
-    document.getElementById("command").textContent =
+  const x = (tpp) => 48 + 340 * tpp;
+  const y = (fdp) => 216 - 206 * fdp;
+  const dot = (kind, tpp, fdp) => `<circle class="${kind}" cx="${x(tpp)}" cy="${y(fdp)}" r="4"/>`;
+
+  function line(kind, tpp, fdp) {
+    const points = tpp.map((value, i) => `${x(value)},${y(fdp[i])}`);
+    return `<polyline class="${kind}" points="${points.join(" ")}"/>`;
+  }
+
+  function axes() {
+    const marks = [
+      `<text x="218" y="254">true positive proportion</text>`,
+      `<text transform="translate(12 113) rotate(-90)">false discovery proportion</text>`,
+    ];
+    for (const tick of [0, 0.2, 0.4, 0.6, 0.8, 1]) {
+      marks.push(line("grid", [0, 1], [tick, tick]), line("grid", [tick, tick], [0, 1]));
+      marks.push(`<text x="${x(tick)}" y="234">${tick}</text>`, `<text x="32" y="${y(tick) + 4}">${tick}</text>`);
+    }
+    return marks;
+  }
+
+  function showPowers(setting) {
+    const curves = lookUp(limits, setting);
+    const powers = {
+      best: curves.best.power[place(setting, "fdr")],
+      lasso: curves.lasso.power[place(setting, "fdr")],
+      knockoff: lookUp(plans, setting).power[place(setting, "delta")],
+    };
+    const marks = [...axes(), line("level", [0, 1], [setting.fdr, setting.fdr])];
+    for (const [method, power] of Object.entries(powers)) {
+      marks.push(line(method, curves[method].tpp, curves[method].fdp), dot(method, power, setting.fdr));
+      write(`${method}-power`, percent(power));
+    }
+    marks.push(line("estimated", curves.knockoff.tpp, curves.knockoff.level)); // last, or the dashes hide it
+    root.querySelector("svg").innerHTML = marks.join("");
+  }
+
+  function showPlan(setting) {
+    const { features, kappa2, signal, fdr, power } = setting;
+    const signals = Math.round(setting.sparsity * features);
+    const plan = lookUp(plans, setting);
+    const needed = plan.needed[place(setting, "power")];
+    let answer;
+    if (needed === null) {
+      answer = `no sample is enough: they level off at ${percent(Math.floor(100 * plan.most) / 100)}.
+        The default method, which the command below plans for, has no such ceiling.`;
+    } else if (needed < leastRows) {
+      answer = `they need a sample so small, about ${leastRows} or fewer, that the command below simulates it.`;
+    } else {
+      answer = `they need about <output>${count(Number(needed.toPrecision(3)))}</output> samples.`;
+    }
+    write("study", `${count(Math.round(setting.delta * features))} samples and ${count(signals)} signals`);
+    document.getElementById("sample-size").innerHTML = `For knockoffs to find ${percent(power)}, ${answer}`;
+    const method = needed === null ? "" : " --method knockoff";
+    write(
+      "command",
       `logitfdr plan --features ${features} --signals ${signals} --kappa2 ${kappa2} --signal ${signal} ` +
-      `--fdr ${fdr} --power ${power}`;
+        `--fdr ${fdr} --power ${power}${method}`,
+    );
   }
 
-  form.addEventListener("input", draw);
-  draw();
+  function show(setting) {
+    showSliders(setting);
+    showPowers(setting);
+    showPlan(setting);
+  }
+
+  for (const name of names) {
+    form.insertAdjacentHTML(
+      "beforeend",
+      `<label>${sliders[name].label} <b id="${name}-value"></b>
+        <input type="range" name="${name}" max="${stops[name].length - 1}"></label>`,
+    );
+  }
+  form.addEventListener("input", () => {
+    const setting = settingOfSliders();
+    show(setting);
+    history.replaceState(null, "", `?${new URLSearchParams(setting)}`);
+  });
+  for (const event of ["pageshow", "popstate"]) addEventListener(event, () => show(settingInAddress()));
+  show(settingInAddress());
 })();

@@ -76,9 +76,8 @@ def refresh_wisconsin(out: Path | None = None, timeout: float = 30) -> None:
             f"Could not download the Wisconsin table from the UCI repository ({cause}). "
             "Are you offline? The book does not need it: it uses its own copy, which is unchanged."
         ) from error
-    content = (
-        table.rename(columns=_NAMES).to_csv(index=False, float_format="%.10g", lineterminator="\n").encode()
-    )
+    table = table.rename(columns=_NAMES)
+    content = table.to_csv(index=False, float_format="%.10g", lineterminator="\n").encode()
     if not _matches(content):
         raise ValueError(
             "The UCI repository's table differs from the one this book uses. Nothing was written."

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit
 
-from . import checks
+from . import checks, logistic
 from .model import Model
 
-WEAKEST, STRONGEST = 1e-3, 1e3  # the range of κ². Beyond it, labels are all but a function of X
+WEAKEST = 1e-3  # the least κ²: an AUC of 0.51
+STRONGEST = 1e3  # beyond it, labels are all but a function of X
 
 
 def odds_ratio_of(kappa2: float, signals: int) -> float:
@@ -20,9 +20,12 @@ def odds_ratio_of(kappa2: float, signals: int) -> float:
 def auc_of(model: Model) -> float:
     """The chance that the true model ranks a random case above a random control."""
     z = np.linspace(-8, 8, 8001)
-    risk, mass = expit(model.intercept + model.kappa2**0.5 * z), np.exp(-(z**2) / 2)
-    cases, controls = mass * risk, mass * (1 - risk)
-    return float(cases @ (np.cumsum(controls) - controls / 2) / cases.sum() / controls.sum())
+    mass = np.exp(-(z**2) / 2)
+    risk = logistic.risk(model.intercept + np.sqrt(model.kappa2) * z)
+    cases = mass * risk
+    controls = mass * (1 - risk)
+    controls_below = np.cumsum(controls) - controls / 2  # a tie counts as half
+    return float(cases @ controls_below / cases.sum() / controls.sum())
 
 
 def kappa2_of(
@@ -32,13 +35,16 @@ def kappa2_of(
     if sum(value is not None for value in (kappa2, odds_ratio, auc)) > 1:
         raise ValueError("Give the effect size in one way only: kappa2, odds_ratio or auc.")
     if auc is not None:
-        least, most = (auc_of(replace(model, kappa2=end)) for end in (WEAKEST, STRONGEST))
-        checks.number("auc", auc, round(least + 5e-4, 3), round(most - 5e-4, 3), "[]")
+        # Both limits are rounded inwards, to the three digits that a message shows.
+        least = round(auc_of(replace(model, kappa2=WEAKEST)) + 5e-4, 3)
+        most = round(auc_of(replace(model, kappa2=STRONGEST)) - 5e-4, 3)
+        checks.number("auc", auc, least, most, "[]")
         return brentq(lambda strength: auc_of(replace(model, kappa2=strength)) - auc, WEAKEST, STRONGEST)
     if odds_ratio is not None:
         kappa2 = float(signals * np.log(checks.number("odds_ratio", odds_ratio)) ** 2)
         if not WEAKEST <= kappa2 <= STRONGEST:
-            low, high = (odds_ratio_of(end, signals) for end in (WEAKEST, STRONGEST))
+            low = odds_ratio_of(WEAKEST, signals)
+            high = odds_ratio_of(STRONGEST, signals)
             raise ValueError(
                 f"With {signals:,} signals, odds_ratio (or its inverse) must be from {low:.4g} to "
                 f"{high:.4g}, not {odds_ratio:g}."

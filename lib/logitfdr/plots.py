@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import TYPE_CHECKING, Any
 
 import matplotlib.pyplot as plt
@@ -12,15 +13,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # Okabe and Ito's palette. Lines differ in their dashes too, so that colour is never the only cue.
-BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = COLOURS = (
-    "#0072B2",
-    "#E69F00",
-    "#009E73",
-    "#D55E00",
-    "#CC79A7",
-    "#56B4E9",
-    "#767676",
-)
+BLUE = "#0072B2"
+ORANGE = "#E69F00"
+GREEN = "#009E73"
+RED = "#D55E00"
+PURPLE = "#CC79A7"
+SKY = "#56B4E9"
+GREY = "#767676"
+COLOURS = (BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY)
 DASHES = ("-", "--", "-.", ":", (0, (5, 1, 1, 1, 1, 1)), (0, (7, 2)), (0, (1, 3)))
 WIDTH = 7.2  # inches: the width of a page's text
 
@@ -49,7 +49,7 @@ def use_style() -> None:
 def panels(count: int, columns: int = 2, height: float = 3.1, **options: Any) -> tuple[Figure, list[Any]]:
     """A page-wide figure with `count` axes in rows of `columns`. Options go to `plt.subplots`."""
     columns = min(columns, count)
-    rows = -(-count // columns)
+    rows = math.ceil(count / columns)
     size = (WIDTH if columns > 1 else 5.6, height * rows)
     figure, grid = plt.subplots(rows, columns, figsize=size, squeeze=False, **options)
     for spare in grid.flat[count:]:
@@ -62,7 +62,9 @@ def legend_below(figure: Figure, columns: int = 3) -> None:
     entries: dict[str, Any] = {}
     for ax in figure.axes:
         handles, labels = ax.get_legend_handles_labels()
-        entries = entries | dict(zip(labels, handles, strict=True)) | entries
-        if legend := ax.get_legend():
+        for label, handle in zip(labels, handles, strict=True):
+            entries.setdefault(label, handle)
+        legend = ax.get_legend()
+        if legend:
             legend.remove()
     figure.legend(entries.values(), entries.keys(), loc="outside lower center", ncols=columns)

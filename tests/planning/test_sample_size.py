@@ -96,7 +96,7 @@ def test_a_case_control_plan_from_an_auc_is_that_of_the_worse_population():
     [
         ({"signals": 5, "kappa2": 4, "power": 0.8}, r"at least 10 variables.*level of 0\.2"),
         ({"signals": 8, "kappa2": 4, "power": 0.8, "fdr": 0.12, "method": "ds"}, r"level of 0\.13"),
-        ({"n": 100, "power": 0.9}, "however large the effects: the most is 0"),
+        ({"n": 60, "features": 50, "power": 0.99}, "however large the effects: the most is 0"),
         ({"signals": 15, "kappa2": 4, "power": 0.8, "method": "knockoff-derandomized"}, "at least 20 .*0.14"),
     ],
 )

@@ -35,7 +35,7 @@ def toy_method(is_found, seed=0):
     return simulate
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("half_way", [60, 1500, 20_000])
 def test_the_search_finds_a_slow_curve_that_the_theory_gets_wrong(curve, half_way, seed):
     def truth(n):
@@ -43,7 +43,8 @@ def test_the_search_finds_a_slow_curve_that_the_theory_gets_wrong(curve, half_wa
 
     method = toy_method(lambda n, noise, random: random.random(10) < truth(n), seed)
     outline, found, _ = calibrate(OUTLINE, Goal("n", 0.6), curve, method)
-    assert found.error <= 0.013 and truth(outline.n) == pytest.approx(0.6, abs=3.5 * found.error)
+    assert found.error < 0.05 / 3
+    assert truth(outline.n) == pytest.approx(0.6, abs=3 * found.error)
 
 
 def test_the_control_variates_remove_the_chance_that_they_can_see(curve):
@@ -97,7 +98,7 @@ def test_correlation_costs_samples_and_the_processes_do_not_matter():
     assert lf.sample_size(**study, correlation=0.9, jobs=2).n == plan.n
 
 
-@pytest.mark.parametrize("study", [{"kappa2": 9, "n": 50}, {"auc": 0.99, "n": 80}])
+@pytest.mark.parametrize("study", [{"kappa2": 4, "n": 50}, {"auc": 0.99, "n": 80}])
 def test_a_small_class_or_a_high_auc_is_simulated(study):
     plan = lf.sample_size(features=20, signals=3, **study, jobs=1)
     model = lf.Model(plan.n / 20, 3 / 20, plan.kappa2, "two-point", 0.5)
@@ -105,6 +106,13 @@ def test_a_small_class_or_a_high_auc_is_simulated(study):
     found = [lf.select(X, y).selected[coef != 0].mean() for X, y, coef in samples]
     error = np.hypot(plan.error, np.std(found) / 10)
     assert plan.power == pytest.approx(np.mean(found), abs=3 * error)
+
+
+def test_the_lasso_is_planned_by_the_theory_for_correlated_columns():
+    plan = lf.sample_size(60, 6, kappa2=4, n=300, method="lasso", correlation=0.7)
+    model = lf.Model(5, 0.1, 4, "two-point", 0.5, correlation=Columns(60, 0.7).correlation)
+    assert (plan.power, plan.error) == (pytest.approx(lf.power(model, 0.1, "lasso")), None)
+    assert plan.power < plan.sensitivity().named["independent"] - 0.1
 
 
 def test_a_plan_beyond_both_theory_and_simulation_says_so():

@@ -1,29 +1,63 @@
 import itertools
-import json
+import math
 
 import numpy as np
 import pytest
 
 import logitfdr as lf
+from logitfdr.planning.goal import Outline
+from logitfdr.planning.predicted import find_method, predicted_power
+from logitfdr.planning.sensitivity import most_signals
 from logitfdr.publishing import explorer
+from logitfdr.publishing.explorer import LIMIT_KEYS, PLAN_KEYS, STOPS
+
+PLANS = list(zip(explorer.combinations(PLAN_KEYS), explorer.plans(), strict=True))
 
 
-def test_the_explorers_powers_are_the_librarys(monkeypatch):
-    corners = {name: [values[0], values[-1]] for name, values in explorer.GRID.items()}
-    monkeypatch.setattr(explorer, "GRID", corners)
-    values = json.loads(explorer.script().removeprefix("const EXPLORER = ").rstrip(";\n"))
-    levels = itertools.cycle(enumerate(explorer.LEVELS))
-    for entry, settings in zip(values["models"], itertools.product(*corners.values()), strict=True):
-        for method, (at, level) in zip(["lasso", "knockoff", "knockoff"], levels, strict=False):
-            expected = lf.power(lf.Model(*settings), level, method)
-            assert entry[method]["power"][at] == pytest.approx(expected, abs=0.005)
-            assert np.isfinite([entry[method][key] for key in ("tpp", "fdp", "level")]).all()
+def planned_power(setting, n):
+    """What `sample_size` reports for this study, without the curve that it also computes."""
+    signals = round(setting["sparsity"] * setting["features"])
+    outline = Outline(
+        setting["features"], signals, n, setting["kappa2"], setting["fdr"], setting["signal"], 0.5
+    )
+    return predicted_power(find_method("knockoff"), outline)
 
-    checked = 0
-    for needed, design in zip(values["needed"], itertools.product(*list(corners.values())[1:]), strict=True):
-        for (at, level), (column, power) in zip(levels, enumerate(explorer.POWERS), strict=False):
-            delta = needed[at][column]
-            reached = lf.power(lf.Model(delta or 100, *design), level)
-            assert reached == pytest.approx(power, abs=0.015) if delta else reached < power
-            checked += bool(delta)
-    assert checked >= 25
+
+def test_the_limits_are_the_librarys_at_every_corner():
+    levels = itertools.cycle(enumerate(STOPS["fdr"]))
+    for corner in itertools.product(*((STOPS[key][0], STOPS[key][-1]) for key in LIMIT_KEYS)):
+        for (method, entry), (place, level) in zip(explorer.limits(*corner).items(), levels, strict=False):
+            assert entry["power"][place] == pytest.approx(
+                lf.power(lf.Model(*corner), level, method), abs=0.005
+            )
+            assert np.isfinite([entry[key] for key in ("tpp", "fdp", "level")]).all()
+
+
+def test_every_design_agrees_with_its_plan():
+    """Each of the 240 designs, with the level, δ and the power taking turns."""
+    levels = len(STOPS["fdr"])
+    random = np.random.default_rng(0)
+    for start in range(0, len(PLANS), levels):
+        setting, entry = PLANS[start + random.integers(levels)]
+        delta = random.integers(len(STOPS["delta"]))
+        reached = planned_power(setting, STOPS["delta"][delta] * setting["features"])
+        assert entry["power"][delta] == pytest.approx(reached, abs=0.002), setting
+
+        place = random.integers(len(STOPS["power"]))
+        goal, needed = STOPS["power"][place], entry["needed"][place]
+        if needed is None:
+            assert planned_power(setting, 1e6 * setting["sparsity"] * setting["features"]) < goal, setting
+        elif needed >= 60:
+            assert planned_power(setting, needed) == pytest.approx(goal, abs=0.015), setting
+
+
+def test_the_whole_grid_is_consistent_and_no_command_is_refused():
+    default_limit = find_method("auto").most_signals
+    for setting, entry in PLANS:
+        signals = round(setting["sparsity"] * setting["features"])
+        for goal, needed in zip(STOPS["power"], entry["needed"], strict=True):
+            if needed is None:  # the explorer then prints a command for the default method
+                assert entry["most"] < goal and signals <= most_signals(default_limit, setting["features"])
+            for delta, power in zip(STOPS["delta"], entry["power"], strict=True):
+                if abs(power - goal) > 0.01:
+                    assert (power > goal) == (delta * setting["features"] >= (needed or math.inf)), setting

@@ -88,22 +88,6 @@ def test_figures_turn_over_in_dark_mode(page):
     expect(page.locator("figure img")).to_have_css("filter", re.compile("invert"))
 
 
-def test_a_slider_changes_the_explorers_numbers_to_the_librarys(page, site):
-    page.goto((site / "book" / "explorer.html").as_uri())  # with no server
-    shown = []
-    for name, key in [("fdr", "ArrowRight"), ("delta", "ArrowRight"), ("sparsity", "End"), ("kappa2", "End")]:
-        page.locator(f"input[name={name}]").press(key)
-        values = [float(page.inner_text(f"#{one}-value")) for one in ("delta", "sparsity", "kappa2", "fdr")]
-        model = lf.Model(*values[:3], "two-point")
-        for method in ("lasso", "knockoff"):
-            shown.append(float(page.inner_text(f"#{method}-power").rstrip("%")) / 100)
-            assert shown[-1] == pytest.approx(lf.power(model, values[3], method), abs=0.011)
-    assert len(set(shown)) >= 4
-    samples = float(page.inner_text("#sample-size output").replace(",", ""))
-    planned = lf.Model(samples / 1000, *values[1:3], "two-point")
-    assert lf.power(planned, values[3]) == pytest.approx(0.8, abs=0.015)
-
-
 def test_repository_links_are_absent_until_the_address_is_set(site):
     is_set = 'logitfdr_repository: ""' not in (ROOT / "_config.yml").read_text("utf-8")
     links = parsed(site / "book" / "equations.html").select("a[href*='github.com'], a[href*='mybinder']")

@@ -22,7 +22,8 @@ def run(arguments: argparse.Namespace) -> None:
     from ..compendium import ROOT
     from ..publishing.chapters import Chapter, chapter_names
 
-    checks.choice("--set", arguments.set, {name: 1 for one in chapter_names() for name in Chapter(one).sets})
+    set_names = dict.fromkeys(name for chapter in chapter_names() for name in Chapter(chapter).sets)
+    checks.choice("--set", arguments.set, set_names)
     if arguments.pdf:
         from ..publishing import pdf
 

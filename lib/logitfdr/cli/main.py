@@ -43,12 +43,13 @@ def main(argv: Sequence[str] | None = None) -> int:
     except BrokenPipeError:  # the reader, such as `head`, has all that it wants
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits
     except ModuleNotFoundError as error:
-        extra = next(
-            (extra for extra, modules in EXTRAS.items() if str(error.name).split(".")[0] in modules), None
-        )
-        if extra is None:
-            raise
-        return _refuse(f"This needs the `{extra}` extra. In a clone of logitfdr: pip install '.[{extra}]'")
+        package = str(error.name).split(".")[0]
+        for extra, packages in EXTRAS.items():
+            if package in packages:
+                return _refuse(
+                    f"This needs the `{extra}` extra. In a clone of logitfdr: pip install '.[{extra}]'"
+                )
+        raise
     except (ValueError, OSError) as error:
         return _refuse(str(error))
     except KeyboardInterrupt:

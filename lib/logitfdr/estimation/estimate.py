@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.optimize import brentq
-from scipy.special import expit, ndtri
+from scipy.special import ndtri
 
-from .. import checks
+from .. import checks, logistic
 from ..checks import Floats
 from ..effect_sizes import STRONGEST, WEAKEST
 from ..fitting.observables import Observables, observe
@@ -19,12 +19,24 @@ from ..model import Law, Model, Signal
 from ..results import Result, axes
 from ..theory.quadrature import density
 from ..theory.tradeoff import tradeoff
-from .scaling import Design, design
+from .scaling import ScaledData, scale_data
 from .slab import fit_slab
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.axes import Axes
+
+
+class Interval(NamedTuple):
+    """An estimate and its confidence limits."""
+
+    estimate: float
+    low: float
+    high: float
+
+    def covering(self, other: Interval) -> Interval:
+        """The same estimate, with limits that hold the other's too."""
+        return Interval(self.estimate, min(self.low, other.low), max(self.high, other.high))
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -67,18 +79,10 @@ class ModelEstimate(Result):
         strengths = np.clip(self.kappa2_interval, WEAKEST, STRONGEST).tolist()
         corners = [replace(self.model, sparsity=s, kappa2=kappa2) for s in shares for kappa2 in strengths]
         tpp = np.linspace(0, curve.tpp.max(), 100)
-        fdp = [
-            np.interp(tpp, each.tpp[::-1], each.fdp[::-1])
-            for each in (curve, *(tradeoff(model, method) for model in corners))
-        ]
-        ax.fill_between(
-            tpp,
-            np.min(fdp, axis=0),
-            np.max(fdp, axis=0),
-            color=ax.lines[-1].get_color(),
-            alpha=0.15,
-            linewidth=0,
-        )
+        curves = [curve] + [tradeoff(model, method) for model in corners]
+        fdp = np.array([np.interp(tpp, each.tpp[::-1], each.fdp[::-1]) for each in curves])
+        colour = ax.lines[-1].get_color()
+        ax.fill_between(tpp, fdp.min(axis=0), fdp.max(axis=0), color=colour, alpha=0.15, linewidth=0)
         return ax
 
 
@@ -111,43 +115,59 @@ def estimate_model(
     True
     """
     quantile = ndtri((1 + checks.number("confidence", confidence, 0, 1)) / 2)
-    data = design(X, y)
+    data = scale_data(X, y)
     rows, features = data.X.shape
-    base = Model(rows / features, 1, 1, signal, float(np.clip(data.y.mean(), 1e-4, 1 - 1e-4)))
+    prevalence = float(np.clip(data.y.mean(), 1e-4, 1 - 1e-4))
+    base = Model(rows / features, sparsity=1, kappa2=1, signal=signal, prevalence=prevalence)
 
     # A penalty that lets in about a quarter of the nulls, but never more of them than a quarter of n.
     lam = data.noise * max(1, -ndtri(min(base.delta / 8, 0.5)))
     path = lasso_path(data.X, data.y, lam)
     coef = path.coef[0]
     seen = observe(data.X, data.y, coef, path.intercept[0], data.orthogonal)
-    shares, strengths = _estimates(data, base, coef, seen, quantile)
+    sparsity, kappa2 = _estimates(data, base, coef, seen, quantile)
     if data.orthogonal:  # ν rests on few degrees of freedom, so the intervals must hold at both its limits
         for sign in (-1, 1):
             nu = seen.nu * np.exp(sign * quantile / np.sqrt(2 * (rows - features - 1)))
-            others = _estimates(data, base, coef, seen._replace(nu=nu), quantile)
-            for ours, other in zip((shares, strengths), others, strict=True):
-                ours[1:] = min(ours[1], other[1]), max(ours[2], other[2])
+            other_sparsity, other_kappa2 = _estimates(data, base, coef, seen._replace(nu=nu), quantile)
+            sparsity = sparsity.covering(other_sparsity)
+            kappa2 = kappa2.covering(other_kappa2)
 
-    doubts = {
-        "The data are compatible with there being almost no signal.": strengths[1] == 0,
-        "The classes may be all but separable: kappa2 has no upper limit.": strengths[2] == np.inf,
-        "The data cannot rule out that every column has a small effect.": shares[2] == 1,
-    }
-    remark = " ".join(doubt for doubt, holds in doubts.items() if holds)
+    remark = _doubts(sparsity, kappa2)
     if data.correlated:
-        shares[1:], strengths[1:] = (0.0, 1.0), (0.0, np.inf)
+        sparsity = sparsity._replace(low=0.0, high=1.0)
+        kappa2 = kappa2._replace(low=0.0, high=np.inf)
         remark = f"{data.objection} These estimates assume that they are, and cannot be trusted."
-    model = replace(base, sparsity=shares[0], kappa2=strengths[0])
-    intervals = model.sparsity, (shares[1], shares[2]), model.kappa2, (strengths[1], strengths[2])
-    return ModelEstimate(model, *intervals, confidence, not data.correlated, remark)
+    return ModelEstimate(
+        model=replace(base, sparsity=sparsity.estimate, kappa2=kappa2.estimate),
+        sparsity=sparsity.estimate,
+        sparsity_interval=(sparsity.low, sparsity.high),
+        kappa2=kappa2.estimate,
+        kappa2_interval=(kappa2.low, kappa2.high),
+        confidence=confidence,
+        independent=not data.correlated,
+        remark=remark,
+    )
+
+
+def _doubts(sparsity: Interval, kappa2: Interval) -> str:
+    doubts = []
+    if kappa2.low == 0:
+        doubts.append("The data are compatible with there being almost no signal.")
+    if kappa2.high == np.inf:
+        doubts.append("The classes may be all but separable: kappa2 has no upper limit.")
+    if sparsity.high == 1:
+        doubts.append("The data cannot rule out that every column has a small effect.")
+    return " ".join(doubts)
 
 
 def _estimates(
-    data: Design, base: Model, coef: Floats, seen: Observables, quantile: float
-) -> tuple[list[float], list[float]]:
-    """s and κ², each followed by its lower and upper limit."""
-    shape, features = base.law, len(coef)
-    slab = fit_slab(seen.scores / seen.nu, shape, quantile)
+    data: ScaledData, base: Model, coef: Floats, seen: Observables, quantile: float
+) -> tuple[Interval, Interval]:
+    """s and κ²."""
+    features = len(coef)
+    slab = fit_slab(seen.scores / seen.nu, base.law, quantile)
+    sparsity = Interval(slab.sparsity, low=slab.interval[0], high=slab.interval[1])
 
     # Cov(y, h) = κα·E[Zρ'(b₀ + κZ)], and the scores give θκ·κα. Their ratio is nearly free of noise.
     alignment = np.mean(seen.scores * coef) - seen.nu**2 * seen.scale * np.mean(coef != 0)
@@ -156,28 +176,36 @@ def _estimates(
     covariance = np.mean((data.y - data.y.mean()) * seen.held_out)
     ratio = max(covariance / alignment, 1) if alignment * covariance > 0 else 1.0  # a fit only lowers θ
 
+    def kappa2_at(energy: float) -> float:
+        return _strength(base, ratio * seen.nu * np.sqrt(max(energy, 0)))
+
     # So the error is the energy's: with the coefficients fixed, no more than that of the scores' mean square.
     ceiling = density(ndtri(data.y.mean()))  # the covariance where the classes are separable
     energy = min(slab.energy, float(ceiling / ratio / seen.nu) ** 2)
-    error = quantile * np.sqrt((2 + 4 * energy) / features)
-    energies = np.maximum(energy + np.array([0, -error, error]), 0)
-    kappa2, low, high = (_strength(base, ratio * seen.nu * energy**0.5) for energy in energies)
-    kappa2 = float(np.clip(kappa2, WEAKEST, STRONGEST))
-    drawn = quantile * np.sqrt(_unevenness(shape) / max(slab.sparsity * features, 1))
-    return [slab.sparsity, *slab.interval], [kappa2, *_widened(kappa2, low, high, drawn)]
+    error = quantile * np.sqrt((2 + 4 * energy) / features)  # a noncentral χ² has variance 2 + 4·energy
+    kappa2 = Interval(
+        estimate=float(np.clip(kappa2_at(energy), WEAKEST, STRONGEST)),
+        low=kappa2_at(energy - error),
+        high=kappa2_at(energy + error),
+    )
+    signals = max(slab.sparsity * features, 1)
+    return sparsity, _widened(kappa2, quantile * np.sqrt(_variance_of_square(base.law) / signals))
 
 
-def _unevenness(shape: Law) -> float:
+def _variance_of_square(shape: Law) -> float:
     """The variance of B'², which makes one draw of the coefficients stronger or weaker than κ²."""
     means, sds, weights = shape
-    return max(float(weights @ (means**4 + 6 * means**2 * sds**2 + 3 * sds**4)) - 1, 0)
+    fourth_moment = float(weights @ (means**4 + 6 * means**2 * sds**2 + 3 * sds**4))
+    return max(fourth_moment - 1, 0)
 
 
-def _widened(estimate: float, low: float, high: float, error: float) -> tuple[float, float]:
+def _widened(interval: Interval, error: float) -> Interval:
     """An interval with a second, independent error added on the logarithmic scale."""
+    estimate = interval.estimate
     with np.errstate(divide="ignore"):
-        below, above = np.hypot(np.log(np.array([min(low, estimate), max(high, estimate)]) / estimate), error)
-    return float(estimate * np.exp(-below)), float(estimate * np.exp(above))
+        below = np.hypot(np.log(min(interval.low, estimate) / estimate), error)
+        above = np.hypot(np.log(max(interval.high, estimate) / estimate), error)
+    return Interval(estimate, low=float(estimate * np.exp(-below)), high=float(estimate * np.exp(above)))
 
 
 def _strength(base: Model, covariance: float) -> float:
@@ -186,9 +214,12 @@ def _strength(base: Model, covariance: float) -> float:
     def excess(log_kappa2: float) -> float:
         model = replace(base, kappa2=float(np.exp(log_kappa2)))
         log_odds, mass = model.log_odds_rule()
-        return mass @ (log_odds * expit(model.intercept + log_odds)) / model.kappa2**0.5 - covariance
+        risk = logistic.risk(model.intercept + log_odds)
+        return mass @ (log_odds * risk) / np.sqrt(model.kappa2) - covariance
 
-    ends = np.log([WEAKEST, STRONGEST])
-    if excess(ends[0]) >= 0:
+    low, high = np.log([WEAKEST, STRONGEST])
+    if excess(low) >= 0:
         return 0.0
-    return np.inf if excess(ends[1]) <= 0 else float(np.exp(brentq(excess, *ends, xtol=1e-8)))
+    if excess(high) <= 0:
+        return np.inf
+    return float(np.exp(brentq(excess, low, high, xtol=1e-8)))

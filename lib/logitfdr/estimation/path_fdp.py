@@ -14,7 +14,7 @@ from ..checks import Floats, Mask
 from ..fitting.observables import observe
 from ..fitting.path import lasso_path
 from ..results import Result, axes
-from .scaling import design
+from .scaling import scale_data
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,12 +75,13 @@ def estimate_fdp(X: ArrayLike, y: ArrayLike) -> PathFDP:
     >>> bool((coef[chosen] != 0).mean() > 0.7)
     True
     """
-    data = design(X, y)
+    data = scale_data(X, y)
     if data.correlated:
         raise ValueError(f"{data.objection} The path's FDP cannot be estimated: use logitfdr.select instead.")
     rows, features = data.X.shape
-    top = np.abs(data.X.T @ (data.y - data.y.mean())).max() * features / rows
-    path = lasso_path(data.X, data.y, np.geomspace(0.999 * top, min(0.6 * data.noise, top / 2), 150))
+    first_entry = np.abs(data.X.T @ (data.y - data.y.mean())).max() * features / rows
+    least_penalty = min(0.6 * data.noise, first_entry / 2)  # at 0.6ν about half of the nulls are in
+    path = lasso_path(data.X, data.y, np.geomspace(0.999 * first_entry, least_penalty, 150))
     support = path.coef != 0
     fits = [
         observe(data.X, data.y, coef, b, data.orthogonal)
@@ -88,9 +89,11 @@ def estimate_fdp(X: ArrayLike, y: ArrayLike) -> PathFDP:
     ]
     nu = np.array([fit.nu for fit in fits])
     # The last fit has removed most of the signal from the noise, so it tells the nulls apart best.
-    nulls = min(features, 2 * (1 + np.sum(np.abs(fits[-1].scores) < ndtri(0.75) * nu[-1])))
+    in_middle_half = np.sum(np.abs(fits[-1].scores) < ndtri(0.75) * nu[-1])
+    nulls = min(features, 2 * (1 + in_middle_half))
     size = support.sum(axis=1)
-    fdp_hat = np.minimum(2 * nulls * ndtr(-path.lams / nu) / np.maximum(size, 1), 1)
-    everywhere = np.zeros((len(size), len(data.columns)), bool)
-    everywhere[:, np.isfinite(data.columns)] = support
+    false = 2 * nulls * ndtr(-path.lams / nu)  # (14)
+    fdp_hat = np.minimum(false / np.maximum(size, 1), 1)
+    everywhere = np.zeros((len(size), len(data.varies)), bool)
+    everywhere[:, data.varies] = support
     return PathFDP(path.lams, size, fdp_hat, everywhere)

@@ -5,14 +5,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ..checks import Floats
-from ..preparing.inputs import data, standardise
+from ..checks import Floats, Mask
+from ..preparing import inputs
 
 LEAST_PER_CLASS = 10
 LEAST_FEATURES = 20
+_TOLERATED_OVERLAP = 0.15  # what a chain has at a correlation of about 0.26
+_CHANCE_OVERLAP = 10  # over n: five standard deviations of the overlap of independent columns
 
 
-class Design(NamedTuple):
+class ScaledData(NamedTuple):
     """Centred columns of variance 1/p, the labels, and the columns' excess correlation.
 
     `overlap` estimates the sum of a column's squared correlations with all the others, which (A1) makes 0.
@@ -22,12 +24,12 @@ class Design(NamedTuple):
     y: Floats
     overlap: float
     orthogonal: bool  # exactly, as in the paper's UVᵀ
-    columns: Floats  # of the original X, each column's standard deviation: infinite if it is constant
+    varies: Mask  # over the original columns: those that were kept
 
     @property
     def correlated(self) -> bool:
         """Whether the overlap is beyond both chance and what the theory tolerates."""
-        return abs(self.overlap) > 0.15 + 10 / len(self.y) and not self.orthogonal
+        return abs(self.overlap) > _TOLERATED_OVERLAP + _CHANCE_OVERLAP / len(self.y) and not self.orthogonal
 
     @property
     def objection(self) -> str:
@@ -43,21 +45,27 @@ class Design(NamedTuple):
         return float(np.sqrt(self.y.var() * self.X.shape[1] / len(self.y)))
 
 
-def design(X: ArrayLike, y: ArrayLike) -> Design:
+def scale_data(X: ArrayLike, y: ArrayLike) -> ScaledData:
     """Check and rescale data. Constant columns are left out."""
-    X, y = data(X, y)
-    X, _, scales = standardise(X)
-    if np.isinf(scales).any():
-        X = X[:, np.isfinite(scales)]
+    X, y = inputs.data(X, y)
+    X, _, scales = inputs.standardise(X)
+    varies = np.isfinite(scales)
+    if not varies.all():
+        X = X[:, varies]
     rows, features = X.shape
-    if (fewer := int(min(y.sum(), rows - y.sum()))) < LEAST_PER_CLASS or features < LEAST_FEATURES:
+    smaller_class = int(min(y.sum(), rows - y.sum()))
+    if smaller_class < LEAST_PER_CLASS or features < LEAST_FEATURES:
         raise ValueError(
             f"The limits need at least {LEAST_FEATURES} columns that vary and {LEAST_PER_CLASS} rows of each "
-            f"class, but there are {features} columns and the smaller class has {fewer} rows."
+            f"class, but there are {features} columns and the smaller class has {smaller_class} rows."
         )
     X /= np.sqrt(features)
+
+    # Both Gram matrices have the same sum of squares, so the smaller one will do.
     single = X.astype(np.float32)
     gram = single.T @ single if rows > features else single @ single.T
-    squares = np.einsum("ij,ij->", gram, gram, dtype=float) * features / rows**2
-    orthogonal = bool(squares < 1 + 1e-5) and rows > features + 10
-    return Design(X, y, float(squares - 1 - (features - 1) / (rows - 1)), orthogonal, scales)
+    squared_correlations = np.einsum("ij,ij->", gram, gram, dtype=float) * features / rows**2  # per column
+    with_others = squared_correlations - 1
+    by_chance = (features - 1) / (rows - 1)
+    orthogonal = bool(with_others < 1e-5) and rows > features + 10
+    return ScaledData(X, y, overlap=float(with_others - by_chance), orthogonal=orthogonal, varies=varies)

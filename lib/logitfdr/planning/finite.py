@@ -6,7 +6,8 @@ import numpy as np
 
 from ..checks import Floats, Mask
 from ..model import Model
-from ..theory.tradeoff import Tradeoff, curve_of, span
+from ..theory.curves import Tradeoff, span
+from ..theory.tradeoff import curve_of
 
 # The draws are the same at every call, so that power is a smooth and repeatable function of the design.
 _SEED = 0
@@ -25,8 +26,8 @@ def signed_max_power(model: Model, features: int, fdr: float) -> float:
 
 def limiting_curve(model: Model, method: str) -> Tradeoff:
     """The tradeoff curve that stands for the law of a statistic."""
-    curve_at, low, high = curve_of(model, method)
-    return curve_at(span(low, high, 100))
+    curve = curve_of(model, method)
+    return curve.at(span(curve.low, curve.high, 100))
 
 
 def filter_powers(curve: Tradeoff, features: int, levels: Sequence[float]) -> list[float]:

@@ -1,6 +1,7 @@
 """The theory that predicts each method's power on independent columns, and where it stops being reliable."""
 
 import pkgutil
+from dataclasses import replace
 from functools import lru_cache
 
 from .. import checks, methods
@@ -8,6 +9,7 @@ from ..effect_sizes import auc_of
 from ..methods import Method
 from ..model import Model
 from ..theory.tradeoff import power
+from .columns import Columns
 from .finite import coefficient_difference_power
 from .goal import Outline
 from .posterior_power import posterior_power
@@ -47,6 +49,12 @@ def predicted_power(method: Method, outline: Outline) -> float:
     if method.offset_cost:
         return coefficient_difference_power(outline.model, outline.features, outline.fdr / method.offset_cost)
     return posterior_power(outline.model, outline.features, outline.fdr)
+
+
+def correlated_lasso_power(columns: Columns, outline: Outline) -> float:
+    """The lasso's limit on correlated columns."""
+    model = replace(outline.model, correlation=columns.correlation)  # type: ignore[arg-type]
+    return lasso_power(model, outline.features, outline.fdr)
 
 
 def is_beyond_theory(outline: Outline) -> bool:

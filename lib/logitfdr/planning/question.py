@@ -14,7 +14,7 @@ from ..model import Model, Signal
 from .approximation import Approximation, draw_signals
 from .columns import Columns
 from .goal import LEAST_CASES, Goal, Outline, OutOfReach, PowerOf, reach
-from .predicted import predicted_power
+from .predicted import LASSO, correlated_lasso_power, predicted_power
 
 RARE = 0.01  # stands for a rare outcome, when a case-control study's population is not described
 
@@ -109,11 +109,13 @@ class Question:
     @property
     def has_theory(self) -> bool:
         """Whether the theory covers this method on these columns."""
-        return self.columns.independent and self.method.predicted_by is not None
+        return self.method is LASSO or (self.columns.independent and self.method.predicted_by is not None)
 
     @property
     def theory(self) -> PowerOf:
-        """The method's power if the columns were independent."""
+        """The method's power: on these columns if the theory covers them, and else on independent ones."""
+        if self.method is LASSO and not self.columns.independent:
+            return partial(correlated_lasso_power, self.columns)
         return partial(predicted_power, self.method)
 
     def outlines(self) -> list[Outline]:

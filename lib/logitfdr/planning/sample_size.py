@@ -130,10 +130,6 @@ def sample_size(
     if pilot is not None:
         shape = sampling.shape(signal, sampling.populations[-1])
         columns, strength = read_pilot(features, pilot, pilot_outcome, shape)
-    if record is LASSO and not columns.independent:
-        raise ValueError(
-            "The lasso's plan is a limit for independent columns. With correlated ones, use another method."
-        )
     effect = Effect(kappa2, odds_ratio, auc)
     if strength and not effect.is_given and (n is None or power is None):
         effect = Effect(kappa2=strength.kappa2)

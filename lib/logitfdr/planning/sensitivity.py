@@ -78,7 +78,8 @@ class Sensitivity:
         for signal in SIGNALS:
             if signal != question.signal:
                 yield EFFECTS[signal], replace(question, signal=signal)
-        for neighbours in CORRELATIONS if question.method is not LASSO else ():
+        # The lasso's theory for correlated columns would take many seconds for each row.
+        for neighbours in (0.0,) if question.method is LASSO else CORRELATIONS:
             columns = Columns(question.columns.features, neighbours)
             if columns.label != question.columns.label:
                 yield columns.label, replace(question, columns=columns)

@@ -151,7 +151,7 @@ def calibrate(
                 is_hopeless = found.power + 3 * found.error < goal.power or to_come <= 0
                 if not is_reached and outline == tried and is_hopeless:
                     raise OutOfReach(outline, min(found.power, curve(outline)), simulated=True)
-                is_close = outline == tried or abs(found.power - goal.power) < _NEAR / 2
+                is_close = outline == tried or abs(found.power - goal.power) <= max(found.error, _POWER_ERROR)
                 if not (is_reached and is_close):
                     to_come = max(to_come, _BATCH)
             if to_come <= 0:

@@ -55,7 +55,8 @@ class Chapter:
         notebook = jupytext.read(BOOK / f"{self.name}.py", fmt="py:percent")
         notebook.metadata = {"kernelspec": KERNEL}
         for number, cell in enumerate(notebook.cells):
-            cell.id, cell.metadata = f"cell-{number}", {"tags": cell.metadata.get("tags", [])}
+            cell.id = f"cell-{number}"
+            cell.metadata = {"tags": cell.metadata.get("tags", [])}
         return nbformat.from_dict(notebook)
 
     def _code(self, tag: str) -> str:
@@ -78,11 +79,12 @@ class Chapter:
 
     def values(self, set_name: str = "paper", typed: Mapping[str, str] | None = None) -> dict[str, Any]:
         """A set's changes with those typed at a prompt on top, once the chapter has accepted them."""
-        values = self.sets[checks.choice(f"The set for {self.name}", set_name, self.sets)] | {
-            name: parameters.parse(text, self.defaults.get(name)) for name, text in (typed or {}).items()
-        }
+        checks.choice(f"The set for {self.name}", set_name, self.sets)
+        values = dict(self.sets[set_name])
+        for name, text in (typed or {}).items():
+            values[name] = parameters.parse(text, self.defaults.get(name))
         parameters.check(self.defaults, values)
-        if values:
+        if values:  # the chapter's own cell refuses them now, without waiting for a kernel
             exec(self._code("checks"), self.defaults | values)
         return values
 
@@ -95,7 +97,7 @@ class Chapter:
                 self.source(),
                 None,
                 dict(values),
-                progress_bar=progress and {"desc": self.name},
+                progress_bar={"desc": self.name} if progress else False,
                 kernel_manager_class=OwnKernel,
                 extra_arguments=["--log-level=CRITICAL"],  # a kernel may log its own shutdown as an error
                 start_timeout=300,

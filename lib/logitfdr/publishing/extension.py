@@ -40,7 +40,8 @@ FIRST = {"select", "sample_size", "Model", "solve", "lasso_path", "read_table"} 
 class Drawing(SphinxDirective):
     """A numbered figure. The argument is its label, the first line its HTML, and the rest its caption."""
 
-    required_arguments, has_content = 1, True
+    required_arguments = 1
+    has_content = True
 
     def run(self) -> list[nodes.Node]:
         """The figure's nodes."""
@@ -69,7 +70,8 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.version = config.release = __version__
     theme = config.html_theme_options
     theme["extra_footer"] = theme["extra_footer"].format(version=__version__)
-    if repository := config.logitfdr_repository:
+    repository = config.logitfdr_repository
+    if repository:
         theme.update(repository_url=repository, use_repository_button=True, use_issues_button=True)
 
 
@@ -83,7 +85,8 @@ def _execute(app: Any, env: Any, docnames: list[str]) -> None:
 
 def _substitute(app: Any, docname: str, source: list[str]) -> None:
     name = docname.removeprefix("book/")
-    if executed := app.chapters.get(name):
+    executed = app.chapters.get(name)
+    if executed:
         page = for_site(executed, app.files, "../files")
         if Chapter(name).defaults:
             nbformat.write(for_jupyter(executed), app.files / f"{name}.ipynb")
@@ -102,15 +105,17 @@ def _reference() -> str:
     entries: dict[str, list[str]] = {title: [] for title in SECTIONS.values()}
     for name in sorted(dir(logitfdr), key=lambda name: (name not in FIRST, name[0].isupper(), name)):
         item = getattr(logitfdr, name)
-        entry = (
-            f".. autoclass:: logitfdr.{name}\n   :members:"
-            if isclass(item)
-            else f".. autofunction:: logitfdr.{name}"
-        )
-        entries[SECTIONS.get(item.__module__.split(".")[1], SECTIONS[""])].append(entry)
-    return "\n".join(
-        f"## {title}\n```{{eval-rst}}\n" + "\n\n".join(part) + "\n```" for title, part in entries.items()
-    )
+        part = item.__module__.split(".")[1]
+        title = SECTIONS.get(part, SECTIONS[""])
+        if isclass(item):
+            entries[title].append(f".. autoclass:: logitfdr.{name}\n   :members:")
+        else:
+            entries[title].append(f".. autofunction:: logitfdr.{name}")
+    sections = []
+    for title, directives in entries.items():
+        body = "\n\n".join(directives)
+        sections.append(f"## {title}\n```{{eval-rst}}\n{body}\n```")
+    return "\n".join(sections)
 
 
 def _keep_bars(app: Sphinx, kind: str, name: str, item: Any, options: Any, lines: list[str]) -> None:
@@ -129,7 +134,8 @@ def _rerun(chapter: Chapter, config: Config) -> str:
     options = ["" if set_name == "paper" else f" --set {set_name}" for set_name in chapter.sets]
     commands = "\n".join(f"logitfdr run {name}{option} --out {name}.html" for option in options)
     launch = ""
-    if repository := config.logitfdr_repository:
+    repository = config.logitfdr_repository
+    if repository:
         path = repository.removeprefix("https://github.com/").strip("/")
         launch = f" [Launch it on Binder](https://mybinder.org/v2/gh/{path}/HEAD?labpath=book/{name}.py),"
         launch += " and open the file as a notebook from its context menu."

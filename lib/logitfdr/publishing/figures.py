@@ -54,8 +54,8 @@ def _series(ax: Axes) -> Iterator[tuple[Any, str, Any]]:
     for marks in ax.collections:
         if isinstance(marks, PathCollection):
             yield marks.get_label(), "points", marks.get_offsets()
-        elif paths := marks.get_paths():
-            ends = np.concatenate([path.vertices for path in paths])
+        elif marks.get_paths():
+            ends = np.concatenate([path.vertices for path in marks.get_paths()])
             yield labels.get(marks, marks.get_label()), "ends of an interval", ends
 
 
@@ -65,13 +65,14 @@ def render(figure: Figure) -> tuple[bytes, dict[str, str]]:
     png = _save(figure, format="png", dpi=170)
     if not os.environ.get(FOR_SITE):
         return png, {}
-    engine, size = figure.get_layout_engine(), figure.get_size_inches()
+    engine = figure.get_layout_engine()
+    width, height = figure.get_size_inches()
     figure.set_layout_engine("none")  # the PNG has settled the layout
     drawings = {".svg": _svg(figure)}
     figure.set_layout_engine(engine)
     if engine and _stack(figure):
         drawings["-phone.svg"] = _svg(figure)
-    figure.set_size_inches(*size)
+    figure.set_size_inches(width, height)
     return png, drawings
 
 

@@ -32,8 +32,9 @@ def for_jupyter(executed: NotebookNode) -> NotebookNode:
                 output.metadata[KEY] = {"glue": True} if "glue" in output.metadata[KEY] else {}
     works = "".join(f"- {line}\n" for line in references("\n".join(cited)))
     closing = f"---\nMade with logitfdr {__version__}. To rerun it, install that with its `book` extra."
-    notebook.cells.append(new_markdown_cell(f"## References\n\n{works}\n{closing}" if works else closing))
-    notebook.cells[-1].id = "closing"
+    if works:
+        closing = f"## References\n\n{works}\n{closing}"
+    notebook.cells.append(new_markdown_cell(closing, id="closing"))
     return notebook
 
 
@@ -64,10 +65,11 @@ def _tidied(executed: NotebookNode) -> NotebookNode:
     """A copy with glued values in place, and without papermill's notes or progress bars."""
     notebook = copy.deepcopy(executed)
     del notebook.metadata["papermill"]
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    glued = dict(
-        pair for out in outputs for pair in out.get("metadata", {}).get(KEY, {}).get("glue", {}).items()
-    )
+    glued = {}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            ours = output.get("metadata", {}).get(KEY, {})
+            glued.update(ours.get("glue", {}))
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.get("tags", [])}
         if cell.cell_type == "markdown":
@@ -88,7 +90,9 @@ def _site_cells(cell: NotebookNode, files: Path, link: str) -> Iterator[Notebook
     if any("image/png" in output.get("data", {}) for output in others):
         raise RuntimeError(f"A figure has no caption or alt text. Pass it to `show` in:\n{cell.source}")
     if not only_speaks(cell.source):
-        tags = cell.metadata.tags + ([] if UNFOLDED & set(cell.metadata.tags) else ["hide-input"])
+        tags = list(cell.metadata.tags)
+        if UNFOLDED.isdisjoint(tags):
+            tags.append("hide-input")
         yield new_code_cell(cell.source, outputs=others, metadata={"tags": tags})
     for part in ours:
         if "myst" in part:

@@ -27,7 +27,8 @@ KEY = "logitfdr"  # of an output's metadata
 
 def say(text: str) -> None:
     """Show MyST Markdown as part of the prose. Indentation is removed, and an empty text shows nothing."""
-    if text := inspect.cleandoc(text):
+    text = inspect.cleandoc(text)
+    if text:
         _display({"text/markdown": plain_markdown(text), "text/plain": text}, myst=text)
 
 
@@ -56,12 +57,17 @@ def markdown_table(frame: pd.DataFrame, formats: str | Mapping[str, str] = "") -
     """The text that `table` shows."""
     frame = frame.reset_index() if any(frame.index.names) else frame
     specs = [formats if isinstance(formats, str) else formats.get(name, "") for name in frame.columns]
-    rows = [
-        [str(name) for name in frame.columns],
-        ["--:" if pd.api.types.is_numeric_dtype(dtype) else ":--" for dtype in frame.dtypes],
-        *([_format(*pair) for pair in zip(row, specs, strict=True)] for row in frame.itertuples(False)),
-    ]
-    return "\n".join("| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |" for row in rows)
+    header = [str(name) for name in frame.columns]
+    alignment = ["--:" if pd.api.types.is_numeric_dtype(dtype) else ":--" for dtype in frame.dtypes]
+    rows = [header, alignment]
+    for values in frame.itertuples(index=False):
+        rows.append([_format(value, spec) for value, spec in zip(values, specs, strict=True)])
+    return "\n".join(_table_line(row) for row in rows)
+
+
+def _table_line(cells: list[str]) -> str:
+    escaped = [cell.replace("|", r"\|") for cell in cells]
+    return f"| {' | '.join(escaped)} |"
 
 
 def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFrame | None = None) -> None:
@@ -72,7 +78,8 @@ def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFram
     """
     if not re.fullmatch(r"fig-[a-z0-9-]+", name) or not caption.strip() or not alt.strip():
         raise ValueError(f"A figure needs a name such as 'fig-power', a caption and alt text: see {name!r}.")
-    caption, alt = " ".join(caption.split()), " ".join(alt.split())
+    caption = " ".join(caption.split())
+    alt = " ".join(alt.split())
     numbers = figures.numbers(figure) if data is None else data
     size = numbers.select_dtypes("number").abs().replace(float("inf"), None).mean().sum()
     png, drawings = figures.render(figure)
@@ -96,4 +103,7 @@ def _format(value: Any, spec: str = "") -> str:
         return str(value)
     if isinstance(value, Integral):
         return f"{int(value):,}"
-    return format(float(value), spec or (",.0f" if abs(float(value)) >= 999.5 else ".3g")).replace("-", "−")
+    number = float(value)
+    if not spec:
+        spec = ",.0f" if abs(number) >= 999.5 else ".3g"  # three digits, but never an exponent
+    return format(number, spec).replace("-", "−")

@@ -34,7 +34,8 @@ def parse(text: str, default: Any) -> Any:
         return text
     if isinstance(default, list | tuple):
         with suppress(ValueError, SyntaxError):
-            if isinstance(value := ast.literal_eval(text), list | tuple):
+            value = ast.literal_eval(text)
+            if isinstance(value, list | tuple):
                 return list(value)
         return [parse(item.strip(" '\""), None) for item in text.strip("[] ").split(",") if item.strip()]
     with suppress(ValueError):
@@ -65,7 +66,8 @@ def check(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> None:
 
 
 def _check_one(name: str, value: Any, default: Any) -> None:
-    if rule := COMMON.get(PLURALS.get(name, name)):
+    rule = COMMON.get(PLURALS.get(name, name))
+    if rule:
         rule(name, value)
     elif isinstance(default, bool | str) and not isinstance(value, type(default)):
         kind = "true or false" if isinstance(default, bool) else "text"

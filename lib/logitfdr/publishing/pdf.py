@@ -18,7 +18,11 @@ from .. import __version__
 from ..compendium import BOOK, ROOT, replacing
 
 BROWSERS = (
-    *("chromium", "chromium-browser", "google-chrome", "chrome", "msedge"),
+    "chromium",
+    "chromium-browser",
+    "google-chrome",
+    "chrome",
+    "msedge",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
@@ -29,9 +33,11 @@ NOT_PRINTED = ".headerlink, details.hide, a.numbers, .online, script, source"
 
 def find_browser() -> str:
     """The program named by LOGITFDR_BROWSER, or else Chromium, Chrome or Edge."""
-    names = [chosen] if (chosen := os.environ.get("LOGITFDR_BROWSER")) else BROWSERS
-    if found := next(filter(None, map(shutil.which, names)), None):
-        return found
+    chosen = os.environ.get("LOGITFDR_BROWSER")
+    for name in [chosen] if chosen else BROWSERS:
+        program = shutil.which(name)
+        if program:
+            return program
     raise ValueError("The PDF is printed by Chromium or Chrome: install one, or name it in LOGITFDR_BROWSER.")
 
 
@@ -59,13 +65,15 @@ def print_book(site: Path, out: Path, browser: str) -> None:
 def _document(site: Path) -> str:
     toc = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
     title = escape(yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))["title"])
-    contents, articles = [], []
+    contents = []
+    articles = []
     toc["parts"].insert(0, {"caption": "", "chapters": [{"file": toc["root"]}]})
     for part in toc["parts"]:
         contents.append(f"<p>{escape(part['caption'])}</p>")
         for name in (posixpath.basename(chapter["file"]) for chapter in part["chapters"]):
             if name not in ONLINE_ONLY:
-                articles.append(article := _article(site, name))
+                article = _article(site, name)
+                articles.append(article)
                 heading = article.h1.decode_contents()
                 contents.append(f'<a href="#{name}"><span>{heading}</span><span>000</span></a>')
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf").as_uri()  # it ships the STIX fonts

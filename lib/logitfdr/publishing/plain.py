@@ -9,6 +9,7 @@ from ..compendium import BOOK, ROOT
 
 ROLE = re.compile(r"\{([a-z:]+)\}`([^`]+)`")
 EQUATION_END = r"\$\$ *\(([\w-]+)\)"
+FIGURE_NAME = r'"(fig-[a-z0-9-]+)"'
 DIRECTIVE = re.compile(r"^(:{3,}|`{3,})\{([\w-]+)\} *(.*)\n(?::[\w-]+:.*\n)*((?s:.*?))^\1$", re.MULTILINE)
 
 
@@ -43,7 +44,8 @@ def references(text: str) -> list[str]:
 
 
 def _directive(found: re.Match[str]) -> str:
-    kind, title, body = found[2], found[3], DIRECTIVE.sub(_directive, found[4]).strip()
+    _, kind, title, body = found.groups()
+    body = DIRECTIVE.sub(_directive, body).strip()
     if kind == "table":
         return f"{title}\n\n{body}"
     lines = [f"**{title or kind.capitalize()}**", "", *body.splitlines()]
@@ -52,12 +54,14 @@ def _directive(found: re.Match[str]) -> str:
 
 def _role(found: re.Match[str]) -> str:
     role, target = found.groups()
-    if explicit := re.fullmatch(r"(?s)(.+?)\s*<.+>", target):
+    explicit = re.fullmatch(r"(?s)(.+?)\s*<.+>", target)
+    if explicit:
         return explicit[1]
     if role == "cite:t":
-        return "; ".join("{} ({})".format(*_author_and_year(key)) for key in _split(target))
+        return "; ".join(f"{authors} ({year})" for authors, year in map(_author_and_year, _split(target)))
     if role.startswith("cite"):
-        return "(" + "; ".join("{}, {}".format(*_author_and_year(key)) for key in _split(target)) + ")"
+        works = "; ".join(f"{authors}, {year}" for authors, year in map(_author_and_year, _split(target)))
+        return f"({works})"
     if role == "eq":
         return f"({_numbers().get(target, target)})"
     if role == "numref":
@@ -74,7 +78,8 @@ def _split(keys: str) -> list[str]:
 def _author_and_year(key: str) -> tuple[str, str]:
     entry = _bibliography()[key]
     names = [person.last_names[-1] for person in entry.persons["author"]]
-    return " and ".join(names) if len(names) < 3 else f"{names[0]} et al.", entry.fields["year"]
+    authors = " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
+    return authors, entry.fields["year"]
 
 
 @cache
@@ -95,12 +100,13 @@ def _sources() -> dict[str, str]:
 @cache
 def _numbers() -> dict[str, str]:
     """Each equation's and figure's number, as the site gives it."""
-    return {
-        label: f"{chapter}.{number}"
-        for chapter, text in enumerate(_sources().values())
-        for pattern in (EQUATION_END, r'"(fig-[a-z0-9-]+)"')
-        for number, label in enumerate(dict.fromkeys(re.findall(pattern, text)), 1)
-    }
+    numbers = {}
+    for chapter, text in enumerate(_sources().values()):
+        for pattern in (EQUATION_END, FIGURE_NAME):
+            labels = dict.fromkeys(re.findall(pattern, text))
+            for number, label in enumerate(labels, 1):
+                numbers[label] = f"{chapter}.{number}"
+    return numbers
 
 
 @cache

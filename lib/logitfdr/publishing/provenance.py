@@ -52,7 +52,8 @@ def _studies() -> pd.DataFrame:
 
 def _study(name: str) -> dict[str, object]:
     record = json.loads((RESULTS / f"{name}.json").read_text("utf-8"))
-    sizes, seconds = record["replications"], record["seconds_per_replication"]
+    sizes = record["replications"]
+    seconds = record["seconds_per_replication"]
     return {
         "Study": f"`{name}`",
         "Seed": record["seed"],

@@ -18,7 +18,8 @@ def tables() -> dict[str, str]:
 
 
 def _section(name: str, rows: pd.DataFrame) -> str:
-    summary = ast.get_docstring(ast.parse((ANALYSIS / "benchmarks" / f"{name}.py").read_text("utf-8")))
+    source = (ANALYSIS / "benchmarks" / f"{name}.py").read_text("utf-8")
+    summary = ast.get_docstring(ast.parse(source))
     columns = {
         "Task": rows.task.str.replace(r"^(logitfdr [\w -]+)", r"`\1`", regex=True),
         "Size": rows["size"],

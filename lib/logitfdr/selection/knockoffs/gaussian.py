@@ -110,7 +110,7 @@ def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Fl
     """
     X = inputs.matrix("X", X)
     rows, features = X.shape
-    check_size(features)
+    checks.count("X's number of columns", features, most=5000)  # the result then takes 200 MB
     Z, _, scales = inputs.standardise(residuals(X, covariates))
     if (lost := np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))).any():
         raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")

@@ -24,12 +24,14 @@ import pandas as pd
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.planning.finite import coefficient_difference_power
+from logitfdr.planning.predicted import find_method
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
 
 checks.count("signals", signals, most=features - 1)
 checks.number("odds_ratio", odds_ratio)
 checks.number("power", power, 0, 1)
+find_method(method)
 plots.use_style()
 
 # %% [markdown]

@@ -2,7 +2,7 @@
 // The page's address holds the setting, and everything on screen is drawn from it.
 (() => {
   const { stops, limits, plans, leastRows } = EXPLORER;
-  const root = document.getElementById("explorer");
+  const root = document.getElementById("exploring");
   const form = root.querySelector("form");
   const sliders = {
     features: { label: "Predictors, p", start: 1000 },
@@ -93,7 +93,7 @@
     const needed = plan.needed[place(setting, "power")];
     let answer;
     if (needed === null) {
-      answer = `no sample is enough: they level off at ${percent(Math.floor(100 * plan.most) / 100)}.
+      answer = `no sample is enough: they level off at ${percent(Math.min(plan.most, power - 0.01))}.
         The default method, which the command below plans for, has no such ceiling.`;
     } else if (needed < leastRows) {
       answer = `they need a sample so small, about ${leastRows} or fewer, that the command below simulates it.`;

@@ -14,8 +14,8 @@ def share(page, method):
 
 
 def state(page):
-    sliders = page.eval_on_selector_all("#explorer input", "inputs => inputs.map(input => input.value)")
-    return sliders, page.inner_text("#explorer")
+    sliders = page.eval_on_selector_all("#exploring input", "inputs => inputs.map(input => input.value)")
+    return sliders, page.inner_text("#exploring")
 
 
 def run_command(page, capsys):
@@ -51,7 +51,8 @@ def test_the_command_gives_the_sample_size_shown(query, page, capsys):
 
 def test_two_signals_are_too_few_for_knockoffs_but_not_for_the_default(page, capsys):
     page.goto(f"{PAGE}?features=200&sparsity=0.01&delta=2")
-    assert share(page, "knockoff") == 0
+    plan = lf.sample_size(200, 2, kappa2=4, n=400, method="knockoff")
+    assert share(page, "knockoff") == pytest.approx(plan.power, abs=0.006) and plan.power < 0.01
     expect(page.locator("#sample-size")).to_contain_text("no sample is enough")
     assert run_command(page, capsys)["power"] >= 0.75
 
@@ -85,5 +86,5 @@ def test_a_value_that_is_no_stop_is_ignored(page):
 def test_the_sliders_answers_and_picture_share_the_first_screen(width, height, page):
     page.set_viewport_size({"width": width, "height": height})
     page.goto(f"{PAGE}?features=200&sparsity=0.01")  # the longest answer
-    for element in page.locator("#explorer input, #answers, #explorer svg").all():
+    for element in page.locator("#exploring input, #answers, #exploring svg").all():
         expect(element).to_be_in_viewport(ratio=0.99)

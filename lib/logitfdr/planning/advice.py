@@ -12,7 +12,8 @@ def advice(failure: OutOfReach, question: Question) -> str:
     assert question.goal is not None
     best = failure.best
     method = question.method
-    reached = math.floor(100 * min(failure.power, question.goal.power - 1e-9)) / 100  # never the goal itself
+    just_short = math.ceil(round(100 * question.goal.power, 9) - 1) / 100
+    reached = min(failure.power, just_short)  # rounding must not make it the goal itself
     goal = f"A power of {question.goal.power:g}"
 
     if failure.simulated and best.n >= MOST_ENTRIES // best.features:

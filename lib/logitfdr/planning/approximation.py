@@ -7,6 +7,7 @@ that the model's other columns explain.
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from .goal import Outline, PowerOf
 
 _SEED = 0  # the same draws serve every call, so that power is a smooth and repeatable function
 _MOST_STUDIES = 2000
+_STEP = 1.3  # the ratio between sample sizes at which the theory is asked
 
 
 class Signals(NamedTuple):
@@ -167,10 +169,16 @@ class Approximation:
 
     def threshold(self, outline: Outline) -> float:
         """The z-score that, on independent columns, is passed as often as the theory says."""
-        # A power near 1 says little of the threshold, so it is read where Bonferroni's is just passed.
+        # A power near 1 says little of the threshold, so it is never read beyond the size at which a typical
+        # signal passes Bonferroni's. Below that size it is interpolated, to spare calls to the theory.
         bonferroni = -ndtri(outline.fdr / (2 * outline.features))
-        z = float(typical_z(outline, np.ones(1))[0])
-        shrinkage = min(bonferroni / z, 1)
-        smaller = outline.at("n", float(f"{outline.n * shrinkage**2:.8g}"))  # so that the theory's cache hits
-        independent = z * shrinkage * self.signals.size + self.signals.noise[:, 0]
-        return float(np.quantile(independent, 1 - self.theory(smaller)))
+        z_of_one_row = float(typical_z(outline.at("n", 1), np.ones(1))[0])
+        largest = (bonferroni / z_of_one_row) ** 2
+        steps_below = max(math.log(largest / (outline.n * self.efficiency), _STEP), 0)
+        nodes = sorted({math.floor(steps_below), math.ceil(steps_below)})
+        thresholds = []
+        for node in nodes:
+            rows = largest / _STEP**node
+            z_scores = z_of_one_row * np.sqrt(rows) * self.signals.size + self.signals.noise[:, 0]
+            thresholds.append(np.quantile(z_scores, 1 - self.theory(outline.at("n", rows))))
+        return float(np.interp(steps_below, nodes, thresholds))

@@ -151,9 +151,11 @@ def calibrate(
                 is_hopeless = found.power + 3 * found.error < goal.power or to_come <= 0
                 if not is_reached and outline == tried and is_hopeless:
                     raise OutOfReach(outline, min(found.power, curve(outline)), simulated=True)
-                is_close = outline == tried or abs(found.power - goal.power) <= max(found.error, _POWER_ERROR)
-                if not (is_reached and is_close):
-                    to_come = max(to_come, _BATCH)
+                is_close = abs(found.power - goal.power) <= max(found.error, _POWER_ERROR / 2)
+                is_least = outline == tried and outline.is_least(goal.unknown)
+                if to_come <= 0 and not (is_reached and (is_close or is_least)):
+                    batches = batches[len(batches) // 2 :]  # the older ones hold the search back
+                    to_come = _BATCH
             if to_come <= 0:
                 return outline, found, batches
             progress.total = progress.n + _BATCH * math.ceil(to_come / _BATCH)

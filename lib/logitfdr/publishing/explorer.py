@@ -70,7 +70,7 @@ def plans() -> list[dict[str, Any]]:
         entry = {
             "power": [row[f"power_at_{delta:g}"] for delta in STOPS["delta"]],
             "needed": [None if math.isnan(count) else count for count in needed],
-            "most": row["most_power"],
+            "most": round(row["most_power"], 3),
         }
         entries.append(entry)
     return entries

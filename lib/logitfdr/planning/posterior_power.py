@@ -12,112 +12,128 @@ from scipy.special import ndtr
 from ..checks import Floats
 from ..model import Model
 from ..selection.posterior import prior
-from ..theory.quadrature import density, logistic_normal
+from ..theory.best import explained_variance, information_per_row
 
-_EDGES = np.append(np.linspace(0, 7, 57), [8, 10, 14, 20, np.inf])  # bins of |z|
+_SEED = 0  # the same draws serve every call, so that power is a smooth and repeatable function
+_SIGNALS_DRAWN = 4000  # with stratified draws, the Monte Carlo error is about 0.005
+
+# A study is summarised by its counts in bins of |z|, so that the cost does not grow with p.
+_EDGES = np.append(np.linspace(0, 7, 57), [8, 10, 14, 20, np.inf])
 _CENTRES = np.minimum((_EDGES[:-1] + _EDGES[1:]) / 2, 25)
+
+# The grid over which the prior's parameters are summed.
+_WIDTHS_OVER_SIZE = np.array([1.5, 3.4, 7.6])
+_WIDE_SHARES = np.array([0.07, 0.3, 0.68])  # with the weights below, a rule for prior.WIDE_SHARE's law
+_WIDE_WEIGHTS = np.array([0.31, 0.44, 0.25])
 
 
 def posterior_power(model: Model, features: int, fdr: float) -> float:
-    """The expected share of the signals that is selected. The same draws serve every call.
+    """The expected share of the signals that is selected.
 
     A cohort's number of cases is random, and too few cost more than too many gain. So the power is averaged
-    over studies that are worth one standard deviation more and less.
+    over studies with one standard deviation more and less information.
     """
-    share, cohort = model.prevalence or 0.5, model.population_prevalence is None
-    spread = cohort * min(abs(1 - 2 * share) / np.sqrt(model.delta * features * share * (1 - share)), 0.5)
-    studies = [replace(model, delta=model.delta * worth) for worth in {1 - spread, 1 + spread}]
-    return float(np.mean([_power(each, features, fdr) for each in studies]))
+    share = model.prevalence or 0.5
+    if model.population_prevalence is not None or share == 0.5:
+        return _power(model, features, fdr)
+    # The relative standard deviation of π̂(1 − π̂), by the delta method.
+    spread = min(abs(1 - 2 * share) / np.sqrt(model.delta * features * share * (1 - share)), 0.5)
+    fewer = _power(replace(model, delta=model.delta * (1 - spread)), features, fdr)
+    more = _power(replace(model, delta=model.delta * (1 + spread)), features, fdr)
+    return (fewer + more) / 2
 
 
 def _power(model: Model, features: int, fdr: float) -> float:
-    signals, rows = round(model.sparsity * features), model.delta * features
-    root_snr = np.sqrt(model.delta * information(model, signals))
-    studies = int(np.clip(4000 // signals, 20, 240))
-    luck, chance = np.random.default_rng(0).spawn(2)
-
-    # Stratified draws: the signals of all studies together have exactly the right law.
-    means, sds = root_snr * model.law.means, np.hypot(root_snr * model.law.sds, 1)
-    below = (
-        ndtr((_EDGES[:, None] - means) / sds) - ndtr((-_EDGES[:, None] - means) / sds)
-    ) @ model.law.weights
-    places = (luck.permutation(studies * signals).reshape(studies, signals) + 0.5) / (studies * signals)
-    true = np.diff((places[..., None] < below).sum(axis=1), axis=1)
-    false = chance.multinomial(features - signals, np.diff(2 * ndtr(_EDGES)), size=studies)
-
-    standard_error = 1 / (root_snr * np.sqrt(features))  # of a log odds ratio per standard deviation
-    errors = _errors(true + false, standard_error, prior.least_size(rows, model.prevalence or 0.5))
-
-    # From the largest estimates down, take what the budget of expected errors pays for.
-    counts, true, errors = (true + false)[:, ::-1], true[:, ::-1], errors[:, ::-1]
-    cost = errors - prior.SPENT * fdr
-    left = cost * counts - np.cumsum(cost * counts, axis=1)
-    affordable = np.where(cost > 0, np.floor(np.maximum(left, 0) / np.maximum(cost, 1e-12)), np.inf)
-    taken = np.minimum(affordable / np.maximum(counts, 1), 1) * (errors <= max(0.5, fdr))
-    return float((taken * true).sum() / (studies * signals))
+    signals = round(model.sparsity * features)
+    noise = noise_variance(model, signals)
+    true, false = _binned_scores(model, features, noise)
+    standard_error = np.sqrt(noise / features)  # of a log odds ratio per standard deviation
+    least_size = prior.least_size(model.delta * features, model.prevalence or 0.5)
+    errors = _error_probabilities(true + false, standard_error, least_size)
+    selected = _selected_shares(true + false, errors, fdr)
+    return float((selected * true).sum() / true.sum())
 
 
-def information(model: Model, signals: int) -> float:
-    """What a row says about one coefficient, once the signals that can be found have been.
+def noise_variance(model: Model, signals: int) -> float:
+    """The variance v with which a coefficient is seen, once the signals that can be found have been.
 
-    With a variance q of the log odds explained, the rest is noise. A row is then worth the mean of
-    (E ρ'')²/(m(1 − m)), where m is the predicted risk. That in turn says how much can be explained.
+    It is the best method's fixed point, with two allowances for a finite study and a prior that is learnt.
     """
-    z = np.linspace(-6, 6, 49 + 8 * int(model.kappa2**0.5))
-    mass = density(z) / density(z).sum()
-    control, case = model.class_weights
-    effect = model.kappa2 / model.sparsity
-    slack = prior.NARROW**2 * effect
-    explained, worth = 0.0, 0.0
+    effect = model.kappa2 / model.sparsity  # a signal's mean square
+    slab_variance = prior.NARROW**2 * effect
+    explained = 0.0
+    noise = np.inf
     for _ in range(50):
         # A coefficient does not help to find itself, but half of its own share counts: hence the 1/2k.
         known = explained * (1 - 1 / signals) + model.kappa2 / (2 * signals)
-        risk, slope, _ = logistic_normal(
-            model.intercept + known**0.5 * z, np.array(max(model.kappa2 - known, 0))
-        )
-        risk = np.clip(risk, 1e-12, 1 - 1e-12)
-        sampled = case * control / (case * risk + control * (1 - risk))
-        previous, worth = worth, mass @ (slope**2 / (risk * (1 - risk)) * sampled)
-        if abs(worth - previous) < 1e-5 * worth:
+        previous = noise
+        noise = 1 / (model.delta * information_per_row(model, known))
+        if abs(noise - previous) < 1e-5 * noise:
             break
-        noise = 1 / (model.delta * worth)
         # The method does not know that effects are equal, so even those that it finds keep some error.
-        explained = _explained(model, noise) * (1 - slack * noise / (slack + noise) / effect)
-    return float(worth)
+        posterior_variance = slab_variance * noise / (slab_variance + noise)
+        explained = explained_variance(model, noise) * (1 - posterior_variance / effect)
+    return noise
 
 
-def _explained(model: Model, noise: float) -> float:
-    """The mean square of B's posterior mean, when B is seen through Gaussian noise of that variance."""
-    means, sds, weights = model.law
-    u = np.linspace(-1, 1, 1201)[:, None] * (np.max(np.abs(means) + 6 * sds) + 7 * noise**0.5)
-    variances = sds**2 + noise
-    signal = model.sparsity * weights * density((u - means) / variances**0.5) / variances**0.5
-    null = (1 - model.sparsity) * density(u[:, 0] / noise**0.5) / noise**0.5
-    weighted = np.vecdot(signal, means + sds**2 / variances * (u - means))
-    return float(
-        min(np.sum(weighted**2 / (null + signal.sum(axis=1) + 1e-300)) * (u[1, 0] - u[0, 0]), model.kappa2)
-    )
+def _binned_scores(model: Model, features: int, noise: float) -> tuple[Floats, Floats]:
+    """For each study and bin of |z|, the numbers of signals and of nulls."""
+    signals = round(model.sparsity * features)
+    studies = int(np.clip(_SIGNALS_DRAWN // signals, 20, 240))
+    signal_rng, null_rng = np.random.default_rng(_SEED).spawn(2)
+
+    means = model.law.means / np.sqrt(noise)
+    sds = np.sqrt(model.law.sds**2 / noise + 1)
+    edges = _EDGES[:, None]
+    share_below = (ndtr((edges - means) / sds) - ndtr((-edges - means) / sds)) @ model.law.weights
+    # Stratified draws: the signals of all studies together have exactly the right law.
+    ranks = signal_rng.permutation(studies * signals).reshape(studies, signals)
+    quantiles = (ranks + 0.5) / ranks.size
+    true = np.diff((quantiles[..., None] < share_below).sum(axis=1), axis=1)
+    false = null_rng.multinomial(features - signals, np.diff(2 * ndtr(_EDGES)), size=studies)
+    return true, false
 
 
-def _errors(counts: Floats, se: float, floor: float) -> Floats:
-    """For each study and bin, the chance that selecting is an error, by sums over a grid of the prior."""
-    features, x = counts[0].sum(), se * _CENTRES
+def _error_probabilities(counts: Floats, standard_error: float, least_size: float) -> Floats:
+    """For each study and bin, the posterior chance that a column is no signal of the sign seen."""
+    features = counts[0].sum()
+    estimates = standard_error * _CENTRES
+    largest = estimates[counts.any(axis=0)].max()
 
-    def normal(mean: Floats | float, variance: Floats | float) -> Floats:
-        return np.exp(-((x - mean) ** 2) / (variance + se**2) / 2) / np.sqrt(variance + se**2)
-
+    # The axes are the share of signals, their size, the wide effects' deviation, their share, and the bins.
     share = np.geomspace(0.2 / features, 0.5, 28).reshape(-1, 1, 1, 1, 1)
-    size = np.geomspace(floor, max(4 * floor, 1.2 * x[counts.any(axis=0)].max()), 12).reshape(-1, 1, 1, 1)
-    width = size * np.array([1.5, 3.4, 7.6]).reshape(-1, 1, 1)
-    # Nodes and weights for WIDE_SHARE's prior.
-    wide, weight = np.array([[0.07, 0.3, 0.68], [0.31, 0.44, 0.25]])[..., None]
-    right, wrong = ((1 - wide) / 2 * normal(sign * size, (prior.NARROW * size) ** 2) for sign in (1, -1))
-    broad = wide * normal(0, width**2)
-    total = (1 - share) * normal(0, 0) + share * (right + wrong + broad) + 1e-300
-    correct = share * (right + broad * ndtr(_CENTRES / np.hypot(1, se / width))) / total
+    size = np.geomspace(least_size, max(4 * least_size, 1.2 * largest), 12).reshape(-1, 1, 1, 1)
+    width = size * _WIDTHS_OVER_SIZE.reshape(-1, 1, 1)
+    wide_share = _WIDE_SHARES.reshape(-1, 1)
 
-    log_prior = np.log(weight * share) + prior.log_count_prior(features * share)
+    def density(mean: Floats | float, deviation: Floats | float) -> Floats:
+        variance = deviation**2 + standard_error**2
+        return np.exp(-((estimates - mean) ** 2) / variance / 2) / np.sqrt(variance)
+
+    same_sign = (1 - wide_share) / 2 * density(size, prior.NARROW * size)
+    other_sign = (1 - wide_share) / 2 * density(-size, prior.NARROW * size)
+    wide = wide_share * density(0, width)
+    wide_same_sign = wide * ndtr(_CENTRES / np.hypot(1, standard_error / width))
+    likelihood = (1 - share) * density(0, 0) + share * (same_sign + other_sign + wide) + 1e-300
+    correct = share * (same_sign + wide_same_sign) / likelihood
+
+    # The grid is even in the logarithms, hence the factor `share`.
+    log_prior = np.log(_WIDE_WEIGHTS.reshape(-1, 1) * share) + prior.log_count_prior(features * share)
     log_prior = log_prior - (np.log(size / prior.SIZE) ** 2 + np.log(width / prior.WIDTH) ** 2) / 2
-    log_posterior = counts @ np.log(total).reshape(-1, len(x)).T + log_prior.ravel()
-    posterior = np.exp(np.maximum(log_posterior - log_posterior.max(axis=1, keepdims=True), -50))
-    return 1 - posterior @ correct.reshape(-1, len(x)) / posterior.sum(axis=1, keepdims=True)
+    bins = len(_CENTRES)
+    log_posterior = counts @ np.log(likelihood).reshape(-1, bins).T + log_prior.ravel()
+    log_posterior -= log_posterior.max(axis=1, keepdims=True)
+    posterior = np.exp(np.maximum(log_posterior, -50))  # smaller numbers would only slow the product
+    return 1 - posterior @ correct.reshape(-1, bins) / posterior.sum(axis=1, keepdims=True)
+
+
+def _selected_shares(counts: Floats, errors: Floats, fdr: float) -> Floats:
+    """The share of each bin that is selected: from the largest estimates down, what the level pays for."""
+    counts = counts[:, ::-1]
+    errors = errors[:, ::-1]
+    cost = errors - prior.SPENT * fdr  # of one selection, to the budget of expected errors
+    budget_left = cost * counts - np.cumsum(cost * counts, axis=1)
+    affordable = np.floor(np.maximum(budget_left, 0) / np.maximum(cost, 1e-12))
+    shares = np.where(cost > 0, np.minimum(affordable / np.maximum(counts, 1), 1), 1)
+    shares[errors > max(0.5, fdr)] = 0
+    return shares[:, ::-1]

@@ -91,7 +91,7 @@ def _binned_scores(model: Model, features: int, noise: float) -> tuple[Floats, F
     quantiles = (ranks + 0.5) / ranks.size
     true = np.diff((quantiles[..., None] < share_below).sum(axis=1), axis=1)
     false = null_rng.multinomial(features - signals, np.diff(2 * ndtr(_EDGES)), size=studies)
-    return true, false
+    return true, false.astype(float)
 
 
 def _error_probabilities(counts: Floats, standard_error: float, least_size: float) -> Floats:

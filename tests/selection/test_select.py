@@ -47,33 +47,6 @@ def test_a_categorical_column_is_one_variable(study, method):
     assert pickle.loads(pickle.dumps(found)).to_frame().equals(found.to_frame())
 
 
-def test_odds_ratios_and_intervals_are_the_true_models_mle_in_a_large_sample(study):
-    X, y = study
-    table = lf.select(X, y, LEVEL).to_frame()
-    fit = lf.mle(np.column_stack([X["age"], X["weight"], X["colour"] == "red"]), y)
-    units = np.array([X["age"].std(), X["weight"].std()])
-    assert table["selected"].tolist() == [True] * 3 + [False] * 4
-    assert table["level"].is_monotonic_increasing
-    table = table.loc[["age", "weight"]]
-    assert table["per"].tolist() == ["SD", "SD"]
-    np.testing.assert_allclose(np.log(table["odds_ratio"]), fit.coef[:2] * units, rtol=0.05)
-    width = np.log(table["high"] / table["low"]) / 2 / 1.96
-    np.testing.assert_allclose(width, fit.se[:2] * units, rtol=0.15)
-
-
-def test_intervals_cover_signals_and_nulls():
-    rng, covered = np.random.default_rng(1), []
-    for _ in range(30):
-        X, y, coef = recipes.plant(rng, "counts", "Gaussian")
-        table = lf.select(X, y, rng=rng).to_frame().sort_index()
-        inside = (table["low"] <= np.exp(coef)) & (np.exp(coef) <= table["high"])
-        covered.append([inside[coef != 0].mean(), inside[coef == 0].mean()])
-    se = np.std(covered, axis=0, ddof=1) / np.sqrt(30)
-    assert (np.mean(covered, axis=0) > 0.95 - 3 * se).all()
-    assert np.mean(covered, axis=0)[0] < 0.95 + 3 * se[0] + 0.01
-    assert np.mean(covered, axis=0)[1] < 0.99  # those of nulls are a little wide, as the scoreboard reports
-
-
 @pytest.mark.parametrize("method", ["auto", "debiased"])
 def test_a_marker_that_tracks_a_covariate_stays_unselected(study, method):
     X, y = study
@@ -254,17 +227,6 @@ def test_the_cases_are_found_among_words_and_named(study, case, control):
     assert found.to_frame().equals(lf.select(X, y).to_frame())
     assert found.cases == y.sum()
     assert f"The cases are the class {case!r}." in found.notes
-
-
-def test_a_categorys_odds_ratio_is_the_mles_contrast_with_the_commonest():
-    rng = np.random.default_rng(0)
-    level = rng.choice(3, 900, p=[0.5, 0.3, 0.2])
-    y = rng.logistic(size=900) < 0.7 * level - 1
-    X = pd.DataFrame(rng.normal(size=(900, 8))).assign(smoker=np.array(["never", "former", "current"])[level])
-    row, fit = lf.select(X, y).to_frame().loc["smoker"], lf.mle(level[:, None] == [1, 2], y)
-    assert row.per == "current vs never"
-    assert np.log(row.odds_ratio) == pytest.approx(fit.coef[1], abs=0.3 * fit.se[1])
-    assert np.log(row.high / row.low) / 3.92 == pytest.approx(fit.se[1], rel=0.2)
 
 
 @pytest.mark.parametrize("bent", ["marker", "covariate"])

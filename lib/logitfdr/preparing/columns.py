@@ -8,7 +8,9 @@ from typing import Any
 import numpy as np
 
 from ..checks import Floats, Indices, Mask
+from .data import Data
 from .far_out import FarOut
+from .terms import Terms
 
 
 @dataclass(frozen=True)
@@ -19,12 +21,14 @@ class Columns:
     ----------
     names, labels, filled
         For each variable: its name, its group as the user will see it, and its number of filled values.
-    owner, contrasts, reference
+    owner, contrasts, reference, swapped
         For each encoded column, as in `Variables`.
     source
         For each encoded column, its place in `Data.X`, or that of its original, or −1 if it is set aside.
     units
         For each encoded column, the coefficient in `Data.X` that means a log odds ratio of 1 for it.
+    covariates
+        The covariates as the terms of a model.
     far_out
         The cells that were drawn in, by the user's own rows and variables.
     notes
@@ -37,8 +41,10 @@ class Columns:
     owner: Indices
     contrasts: list[str]
     reference: Mask
+    swapped: Mask
     source: Indices
     units: Floats
+    covariates: Terms
     far_out: list[FarOut]
     notes: list[str]
 
@@ -48,6 +54,21 @@ class Columns:
         columns = np.full(len(self.names), -1)
         np.maximum.at(columns, self.owner, self.source)
         return columns
+
+    def terms(self, data: Data) -> Terms:
+        """The variables of X that were analysed, as the terms of a model."""
+        columns = np.flatnonzero((self.source >= 0) & ~self.reference)
+        source = self.source[columns]
+        Z = data.X if np.array_equal(source, np.arange(data.X.shape[1])) else data.X[:, source]
+        return Terms(
+            Z=Z,
+            gaps=np.zeros(Z.shape, bool) if data.gaps is None else data.gaps[:, source],
+            units=self.units[columns],
+            names=[self.names[j] for j in self.owner[columns]],
+            per=[self.contrasts[j] for j in columns],
+            variable=self.owner[columns],
+            swapped=self.swapped[columns],
+        )
 
     def by_variable(self, values: Any, if_set_aside: float) -> Any:
         """From the columns of `Data.X` to the variables, for values that a variable's columns share."""

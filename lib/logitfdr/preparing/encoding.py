@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from ..checks import Floats, Indices, Mask
 from . import inputs
+from .classes import case_by_meaning
 
 MOST_CATEGORIES = 100  # more than this are names, not classes
 PER_SD = "SD"
@@ -28,6 +29,11 @@ class Variables:
         What its odds ratio compares.
     reference
         Whether it is the commonest of three or more categories, which the other indicators determine.
+    swapped
+        Whether it is the category that odds ratios should compare with, in place of the commonest. Its
+        contrast is then that of the commonest.
+    steps
+        The difference between the two values that its odds ratio compares, or NaN for a standard deviation.
     """
 
     values: Floats
@@ -35,12 +41,15 @@ class Variables:
     owner: Indices
     contrasts: list[str]
     reference: Mask
+    swapped: Mask
+    steps: Floats
 
     @classmethod
     def numeric(cls, values: Floats, names: list[Any]) -> Variables:
         """Variables of one column each."""
         count = len(names)
-        return cls(values, names, np.arange(count), [PER_SD] * count, np.zeros(count, bool))
+        none = np.zeros(count, bool)
+        return cls(values, names, np.arange(count), [PER_SD] * count, none, none, np.full(count, np.nan))
 
     @property
     def missing(self) -> Indices:
@@ -55,6 +64,7 @@ class _Encoded(NamedTuple):
 
     values: Floats
     contrasts: list[str]
+    swapped: int = -1  # the place of that column, if there is one
 
 
 def encode(name: str, table: Any) -> Variables:
@@ -69,7 +79,28 @@ def encode(name: str, table: Any) -> Variables:
         variables = Variables.numeric(values, names or list(range(values.shape[1])))
     _check_finite(name, variables, named=bool(names))
     _check_gaps(name, variables)
-    return variables
+    return _with_steps(variables)
+
+
+def _with_steps(variables: Variables) -> Variables:
+    """A column of two values is compared between them, be it an indicator or numbers such as 0 and 1."""
+    contrasts = list(variables.contrasts)
+    steps = variables.steps.copy()
+    candidates = np.flatnonzero(_at_most_two_values(variables.values[:20]))  # most columns show three at once
+    values = variables.values[:, candidates]
+    lows = np.fmin.reduce(values, initial=np.inf)
+    highs = np.fmax.reduce(values, initial=-np.inf)
+    for k in np.flatnonzero(_at_most_two_values(values) & (lows < highs)):
+        j = candidates[k]
+        steps[j] = highs[k] - lows[k]
+        if contrasts[j] == PER_SD:
+            contrasts[j] = f"{highs[k]:g} vs {lows[k]:g}"
+    return replace(variables, contrasts=contrasts, steps=steps)
+
+
+def _at_most_two_values(values: Floats) -> Mask:
+    between = (values > np.fmin.reduce(values)) & (values < np.fmax.reduce(values))
+    return ~between.any(axis=0)
 
 
 def _encode_frame(name: str, table: Any) -> Variables:
@@ -84,6 +115,8 @@ def _encode_frame(name: str, table: Any) -> Variables:
         owner=owner,
         contrasts=[contrast for part in parts for contrast in part.contrasts],
         reference=is_first & (widths[owner] > 1),
+        swapped=np.concatenate([np.arange(len(part.contrasts)) == part.swapped for part in parts]),
+        steps=np.full(len(owner), np.nan),
     )
 
 
@@ -122,7 +155,18 @@ def _indicators(column: Any) -> _Encoded:
     order = sorted(range(len(counts)), key=lambda code: (-counts[code], str(categories[code]).casefold()))
     coded = order if len(order) > 2 else order[1:]
     values = np.where(present[:, None], codes[:, None] == coded, np.float32(np.nan))
-    return _Encoded(values, [f"{categories[code]} vs {categories[order[0]]}" for code in coded])
+    wanted = _wanted_reference(column, list(categories), commonest=order[0])
+    compared = [order[0] if code == wanted else code for code in coded]
+    contrasts = [f"{categories[code]} vs {categories[wanted]}" for code in compared]
+    return _Encoded(values, contrasts, swapped=-1 if wanted == order[0] else coded.index(wanted))
+
+
+def _wanted_reference(column: Any, categories: list[Any], commonest: int) -> int:
+    """A categorical type's first category, as in R. Of text, the "no" of a pair, or else the commonest."""
+    if column.dtype.name == "category":
+        return categories.index(column.cat.remove_unused_categories().cat.categories[0])
+    case = case_by_meaning(categories) if len(categories) == 2 else None
+    return commonest if case is None else 1 - case
 
 
 def _check_finite(name: str, variables: Variables, named: bool) -> None:

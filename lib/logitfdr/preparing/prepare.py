@@ -15,10 +15,11 @@ from . import groups as grouping
 from . import inputs
 from .columns import Columns
 from .data import Data
-from .encoding import PER_SD, Variables, encode
+from .encoding import Variables, encode
 from .far_out import FarOut, far_out_cells
 from .filling import fill
 from .subjects import number_subjects, subject_means
+from .terms import Terms
 
 
 def prepare(
@@ -51,6 +52,8 @@ def prepare(
     values, fixed_values = _fill_together(variables.values, fixed.values)
 
     adjusting = is_covariate[variables.owner]
+    covariate_terms = Terms.of(fixed, fixed_values, np.ones(len(fixed.owner), bool), in_X=False)
+    covariate_terms = covariate_terms.followed_by(Terms.of(variables, values, adjusting, in_X=True))
     named_values = values[:, adjusting & ~variables.reference]
     fixed_values = np.hstack([fixed_values[:, ~fixed.reference], named_values])
     left_out = adjusting if every_category else adjusting | variables.reference
@@ -69,9 +72,9 @@ def prepare(
     group = np.unique(numbers[variables.owner[analysed]], return_inverse=True)[1]
     gaps = np.isnan(variables.values[:, analysed]) if filled.any() else None
 
-    is_indicator = np.array(variables.contrasts) != PER_SD
+    stepped = ~np.isnan(variables.steps)
     units = signs.astype(float)
-    units[is_indicator] *= values[:, is_indicator].std(axis=0)
+    units[stepped] *= values[:, stepped].std(axis=0) / variables.steps[stepped]
     columns = Columns(
         names=variables.names,
         labels=group_labels,
@@ -79,8 +82,10 @@ def prepare(
         owner=variables.owner,
         contrasts=variables.contrasts,
         reference=variables.reference,
+        swapped=variables.swapped,
         source=source,
         units=units,
+        covariates=covariate_terms,
         far_out=far_out,
         notes=notes,
     )

@@ -7,7 +7,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-from scipy.special import ndtri
 
 from ..checks import Floats, Indices, Mask
 from ..methods import Method
@@ -181,11 +180,27 @@ class Selection(Result):
         return wording.advice(self)
 
     @cached_property
-    def effects(self) -> Effects:
-        """The estimates behind the odds ratios, computed on first use."""
+    def _terms(self) -> Effects:
         from .odds_ratios import effects
 
         return effects(self.data, self.columns)
+
+    @cached_property
+    def effects(self) -> Effects:
+        """Each column's log odds ratio, or its clearest category's, computed on first use."""
+        return self._terms.by_variable(self.names)
+
+    @property
+    def fitted(self) -> str:
+        """What model the odds ratios come from, in words. It depends on the data alone."""
+        return self._terms.fitted
+
+    def odds_ratios(self) -> pd.DataFrame:
+        """A row for each number, and for each category against its reference: covariates first, then X.
+
+        The columns are those of `to_frame`, and `covariate`. A limit that the data do not set is 0 or ∞.
+        """
+        return self._terms.to_frame()
 
     @cached_property
     def _association(self) -> Association:
@@ -225,13 +240,12 @@ class Selection(Result):
         `discovery` numbers the discoveries from 1. Rows that share a number and are not `selected` are a
         set, of which at least one is a signal. `level` is the least level that selects the column itself.
 
-        `odds_ratio` is per standard deviation, or between the categories in `per`, and `low` and `high` are
-        its 95% interval.
+        `odds_ratio` is per standard deviation, or between the values in `per`, and `low` and `high` are its
+        95% interval. `odds_ratios()` has every category and the covariates, and `fitted` names the model.
         """
         import pandas as pd
 
         effects = self.effects
-        margin = ndtri(0.975) * effects.se
         discovery = np.full(len(self.names), np.nan)
         for number, each in enumerate(self.discoveries, start=1):
             discovery[each.columns] = number
@@ -240,8 +254,8 @@ class Selection(Result):
                 "selected": self.selected,
                 "level": self.levels,
                 "odds_ratio": np.exp(effects.coef),
-                "low": np.exp(effects.coef - margin),
-                "high": np.exp(effects.coef + margin),
+                "low": np.exp(effects.low),
+                "high": np.exp(effects.high),
                 "per": effects.per,
                 "statistic": self.statistic,
                 "discovery": pd.array(discovery, dtype="Int64"),

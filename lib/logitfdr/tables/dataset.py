@@ -160,7 +160,8 @@ def read_table(
         raise ValueError("Give the outcome, as a column with --target or as a file with --labels.")
     study = Study(path, options)
     assert study.target is not None and study.outcome is not None
-    study.check_clear()
+    if study.doubts():
+        raise ValueError(study.doubts())
     outcome = study.outcome
     variables, columns_left_out = _variables(study)
     remarks = study.remarks + _remarks_on_columns(study, columns_left_out)
@@ -220,15 +221,15 @@ def read_table(
     )
 
 
-def read_predictors(path: File, exclude: Names = (), **options: Any) -> tuple[pd.DataFrame, list[str]]:
-    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside.
-
-    `options` are those of `read_table`.
-    """
+def read_predictors(path: File, exclude: Names = ()) -> tuple[pd.DataFrame, list[str]]:
+    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside."""
     from ..preparing.filling import fill
 
-    study = Study(path, Options(exclude=exclude, **options))
-    study.check_clear()
+    study = Study(path, Options(exclude=exclude))
+    if study.doubts():
+        raise ValueError(
+            f"{study.doubts()}\nOf these options a pilot takes --exclude alone: or edit the file."
+        )
     variables, left_out = _variables(study)
     remarks = study.remarks + _remarks_on_columns(study, left_out)
     words = [name for name, values in variables.items() if isinstance(values, pd.Categorical)]

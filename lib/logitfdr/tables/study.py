@@ -88,11 +88,6 @@ class Study:
         if self.outcome:
             self.subject = settle_subjects(self.readings, self.outcome.y, self.subject, self.declared)
 
-    def check_clear(self) -> None:
-        """Raise if any column is in doubt."""
-        if self.doubts():
-            raise ValueError(self.doubts())
-
     def doubts(self) -> str:
         """One message that lists every column in doubt, or "" if there is none."""
         unclear = [reading for reading in self.readings.values() if reading.doubt]

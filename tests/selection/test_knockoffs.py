@@ -98,5 +98,5 @@ def test_a_bad_covariance_is_refused(covariance):
 
 
 def test_too_many_columns_are_refused_before_their_covariance_is_made():
-    with pytest.raises(ValueError, match="4,000 columns"):
+    with pytest.raises(ValueError, match="5,000"):
         lf.estimate_covariance(np.ones((3, 100_000)))

@@ -281,7 +281,7 @@ def _separating(Z: Floats, seen: Mask, y: Floats) -> tuple[Mask, Mask]:
 
 def _covariates_in_words(terms: Terms, covariates: int) -> str:
     names = listed(dict.fromkeys(terms.names[:covariates]), 30)
-    return f", with the covariates {names}" if names else ""
+    return f", adjusted for {names}" if names else ""
 
 
 def _full_model_in_words(terms: Terms, covariates: int, by_mle: bool) -> str:

@@ -21,21 +21,26 @@ def threshold(statistic: ArrayLike, fdr: float, offset: float = 1) -> float:
     (2.0, inf)
     """
     sizes, estimates = estimated_fdp(statistic, offset)
-    return float(sizes[estimates <= checks.number("fdr", fdr, 0, 1, "(]") * _ROUNDING].min(initial=np.inf))
+    fdr = checks.number("fdr", fdr, 0, 1, "(]")
+    return least_selected(sizes, estimates, fdr)
 
 
 def estimated_fdp(statistic: ArrayLike, offset: float = 1) -> tuple[Floats, Floats]:
     """The statistics' distinct non-zero sizes, increasing, and the estimated FDP with each as threshold."""
     W = np.sort(_vector("statistic", statistic))
     sizes = np.unique(np.abs(W[W != 0]))
-    below, above = np.searchsorted(W, -sizes, side="right"), len(W) - np.searchsorted(W, sizes)
-    return sizes, (checks.number("offset", offset, 0, 1, "[]") + below) / np.maximum(above, 1)
+    offset = checks.number("offset", offset, 0, 1, "[]")
+    below = np.searchsorted(W, -sizes, side="right")  # #{W ≤ −t}
+    above = len(W) - np.searchsorted(W, sizes)  # #{W ≥ t}
+    return sizes, (offset + below) / np.maximum(above, 1)
 
 
 def threshold_levels(statistic: Floats, offset: float = 1) -> Floats:
     """The least level at which `threshold` selects each statistic, or 1 if no lower level does."""
     sizes, estimates = estimated_fdp(statistic, offset)
-    return np.minimum.accumulate(np.append(1, estimates))[np.searchsorted(sizes, statistic, side="right")]
+    least_so_far = np.minimum.accumulate(np.append(1, estimates))
+    thresholds_passed = np.searchsorted(sizes, statistic, side="right")
+    return least_so_far[thresholds_passed]
 
 
 def bh_levels(p_values: ArrayLike, by: bool = False) -> Floats:
@@ -49,10 +54,14 @@ def bh_levels(p_values: ArrayLike, by: bool = False) -> Floats:
     array([0.04 , 0.053, 0.053, 0.5  ])
     """
     p_values = _vector("p_values", p_values)
-    order, ranks = np.argsort(p_values), np.arange(1, len(p_values) + 1)
-    ratios = p_values[order] * len(ranks) / ranks * (np.sum(1 / ranks) if checks.flag("by", by) else 1)
+    order = np.argsort(p_values)
+    ranks = np.arange(1, len(p_values) + 1)
+    ratios = p_values[order] * len(ranks) / ranks
+    if checks.flag("by", by):
+        ratios *= np.sum(1 / ranks)
+    least_from_here_on = np.minimum.accumulate(ratios[::-1])[::-1]
     levels = np.empty(len(ranks))
-    levels[order] = np.minimum.accumulate(np.minimum(ratios, 1)[::-1])[::-1]
+    levels[order] = np.minimum(least_from_here_on, 1)
     return levels
 
 
@@ -78,7 +87,8 @@ def inclusion_threshold(rates: Floats, fdr: float, as_printed: bool = False) -> 
     ordered = np.sort(rates)
     reached = ordered[np.cumsum(ordered) <= fdr * _ROUNDING]
     last = reached.max(initial=0)
-    if last and not as_printed and 2 * np.sum(reached == last) < np.sum(ordered == last):
+    mostly_unreached = 2 * np.sum(reached == last) < np.sum(ordered == last)
+    if last and mostly_unreached and not as_printed:
         return float(last)
     return float(ordered[ordered > last].min(initial=np.inf))
 

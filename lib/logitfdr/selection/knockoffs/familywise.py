@@ -20,7 +20,8 @@ def allowed_negatives(k: int, level: float, rule: str = "negative-binomial") -> 
     """The largest v that keeps the chance of k or more false discoveries within the level, or 0."""
     checks.number("level", level, 0, 1)
     k = checks.count("k", k, most=1e6)
-    return int(np.sum(error_chance(k, np.arange(1, 3 * k + 100), rule) <= level))
+    negatives = np.arange(1, 3 * k + 100)  # beyond these, k errors are all but certain
+    return int(np.sum(error_chance(k, negatives, rule) <= level))
 
 
 def familywise_threshold(
@@ -51,6 +52,8 @@ def familywise_threshold(
     values = np.asarray(statistic, dtype=float)
     if values.ndim != 1 or not np.isfinite(values).all():
         raise ValueError("statistic must be a flat sequence of finite numbers.")
-    stops = np.concatenate([[np.inf], -np.sort(values[values < 0]), [0]])
-    stop = stops[min(allowed_negatives(k, level, rule), len(stops) - 1)]
+    negative_sizes = -np.sort(values[values < 0])  # the largest first
+    stops = np.concatenate([[np.inf], negative_sizes, [0]])
+    allowed = allowed_negatives(k, level, rule)
+    stop = stops[min(allowed, len(stops) - 1)]
     return float(values[values > stop].min(initial=np.inf))

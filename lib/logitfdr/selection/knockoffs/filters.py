@@ -28,7 +28,8 @@ class Filter:
         covariance: ArrayLike | None,
         construction: str,
     ) -> None:
-        self.data, self.statistic = data, checks.choice("statistic", statistic, STATISTICS)
+        self.data = data
+        self.statistic = checks.choice("statistic", statistic, STATISTICS)
         source = "an estimated" if covariance is None else "the given"
         self.detail = (
             f"{statistic.upper()} statistics of {construction} Gaussian knockoffs, with {source} covariance"
@@ -36,13 +37,9 @@ class Filter:
         if covariance is None:
             covariance = estimate_covariance(data.X, data.covariates)
         else:
-            covariance, kept = inputs.matrix("covariance", covariance), np.isfinite(data.scales)
-            if covariance.shape != (len(kept),) * 2:
-                raise ValueError(
-                    f"covariance must have a row and a column for each of X's {len(kept)} columns."
-                )
-            covariance = (covariance / np.outer(data.scales, data.scales))[np.ix_(kept, kept)]
-        self.sampler = GaussianKnockoffs(covariance, construction, data.group if data.grouped else None)
+            covariance = _standardised(covariance, data.scales)
+        groups = data.group if data.grouped else None
+        self.sampler = GaussianKnockoffs(covariance, construction, groups)
         self.group = data.group
 
     def draw(self, rng: Seed) -> Floats:
@@ -50,7 +47,8 @@ class Filter:
         X = self.data.X
         y = self.data.y
         covariates = self.data.covariates
-        knockoffs = inputs.standardise(self.sampler.draw(X, covariates, rng=rng))[0]  # as X was
+        knockoffs = self.sampler.draw(X, covariates, rng=rng)
+        knockoffs, _, _ = inputs.standardise(knockoffs)  # as X was
         try:
             W = STATISTICS[self.statistic](X, knockoffs, y, covariates=covariates)
         except NoSolutionError as error:
@@ -62,7 +60,17 @@ class Filter:
         if self.statistic != "lsm":
             return np.bincount(self.group, W).astype(float)
         order = np.argsort(-np.abs(W))  # a group enters with its first member
-        return W[order][np.unique(self.group[order], return_index=True)[1]]
+        _, first_members = np.unique(self.group[order], return_index=True)
+        return W[order[first_members]]
+
+
+def _standardised(covariance: ArrayLike, scales: Floats) -> Floats:
+    """A covariance of X as given, for the standardised columns that are analysed."""
+    covariance = inputs.matrix("covariance", covariance)
+    if covariance.shape != (len(scales), len(scales)):
+        raise ValueError(f"covariance must have a row and a column for each of X's {len(scales)} columns.")
+    kept = np.isfinite(scales)
+    return covariance[np.ix_(kept, kept)] / np.outer(scales[kept], scales[kept])
 
 
 def knockoff(
@@ -106,10 +114,18 @@ def knockoff_derandomized(
 ) -> Evidence:
     """Ren and Barber's derandomised knockoffs: e-values at half the level, averaged over draws, then e-BH."""
     draws = checks.count("draws", draws, 1, 10_000)
-    source, random = Filter(data, statistic, covariance, construction), generator(rng, "draws")
-    mean = np.mean([e_values(source.draw(random), fdr / 2) for _ in rounds(draws, "draw")], axis=0)
-    cut = least_selected(mean, bh_levels(1 / np.maximum(mean, 1e-100)), fdr)
-    return Evidence(mean, cut, None, f"e-values from {draws} draws of {source.detail}").by_column(data.group)
+    source = Filter(data, statistic, covariance, construction)
+    random = generator(rng, "draws")
+    by_draw = [e_values(source.draw(random), fdr / 2) for _ in rounds(draws, "draw")]
+    mean = np.mean(by_draw, axis=0)
+    levels = bh_levels(1 / np.maximum(mean, 1e-100))  # e-BH is BH on the inverses
+    evidence = Evidence(
+        statistic=mean,
+        threshold=least_selected(mean, levels, fdr),
+        levels=None,  # since the e-values themselves depend on the level
+        detail=f"e-values from {draws} draws of {source.detail}",
+    )
+    return evidence.by_column(data.group)
 
 
 def e_values(statistic: Floats, level: float) -> Floats:

@@ -18,7 +18,8 @@ from ...linalg import cholesky, inverse, squares
 from ...preparing import inputs
 from ...seeds import Seed, generator
 
-MOST_FEATURES = 4000
+MOST_FEATURES = 4000  # a construction factors a matrix of this side dozens of times
+NEAR_COPY = 0.7  # the correlation at which two columns share half of their variance
 
 
 class GaussianKnockoffs:
@@ -53,30 +54,36 @@ class GaussianKnockoffs:
         covariance = inputs.matrix("covariance", covariance)
         check_size(len(covariance))
         variances = np.diag(covariance)
-        if covariance.shape != (len(variances),) * 2 or (variances <= 0).any():
+        if covariance.shape != (len(variances), len(variances)) or (variances <= 0).any():
             raise ValueError("covariance must be a square matrix with a positive diagonal.")
         self._scales = np.sqrt(variances)
         # A column that is uncorrelated with all others gets plain noise, and stays out of the algebra.
-        self._linked = linked = np.flatnonzero(
-            (covariance != 0).sum(axis=0) + (covariance != 0).sum(axis=1) > 2
-        )
+        covaries = covariance != 0
+        np.fill_diagonal(covaries, False)
+        linked = np.flatnonzero(covaries.any(axis=0) | covaries.any(axis=1))
+        self._linked = linked
         if groups is not None and np.shape(groups) != variances.shape:
             raise ValueError(f"groups must have one label for each of the {len(variances)} columns.")
         self.gap = np.diag(variances)
         if not linked.size:
             return
-        block, scales = np.ix_(linked, linked), self._scales[linked]
+
+        block = np.ix_(linked, linked)
+        scales = self._scales[linked]
         correlation = covariance[block] / np.outer(scales, scales)
         precision = _precision(correlation)
+        # Given X, knockoffs have the mean X − X·Σ⁻¹S and the covariance 2S − SΣ⁻¹S (Candès et al., 2018).
         if groups is None:
             s = construct(correlation)
-            gap, pull = np.diag(s), precision * s
-            spread = 2 * gap - s[:, None] * pull
+            gap = np.diag(s)
+            regression = precision * s
+            noise_covariance = 2 * gap - s[:, None] * regression
         else:
             gap = _grouped(construct, correlation, np.asarray(groups)[linked])
-            pull = precision @ gap
-            spread = 2 * gap - gap @ pull
-        self._noise, self._pull = cholesky(spread).T * scales, pull * scales / scales[:, None]
+            regression = precision @ gap
+            noise_covariance = 2 * gap - gap @ regression
+        self._noise_root = cholesky(noise_covariance).T * scales
+        self._regression = regression * scales / scales[:, None]
         self.gap[block] = gap * np.outer(scales, scales)
 
     def __repr__(self) -> str:
@@ -89,9 +96,10 @@ class GaussianKnockoffs:
         if X.shape[1] != len(self.gap):
             raise ValueError(f"X must have the covariance's {len(self.gap)} columns, not {X.shape[1]}.")
         noise = generator(rng, "knockoffs").standard_normal(X.shape)
-        change, linked = noise * self._scales - X, self._linked
+        change = noise * self._scales - X
+        linked = self._linked
         if linked.size:
-            change[:, linked] = noise[:, linked] @ self._noise - X[:, linked] @ self._pull
+            change[:, linked] = noise[:, linked] @ self._noise_root - X[:, linked] @ self._regression
         return X + residuals(change, covariates)
 
 
@@ -112,23 +120,28 @@ def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Fl
     rows, features = X.shape
     checks.count("X's number of columns", features, most=5000)  # the result then takes 200 MB
     Z, _, scales = inputs.standardise(residuals(X, covariates))
-    if (lost := np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))).any():
+    lost = np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))
+    if lost.any():
         raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")
     sample = Z.T @ Z / rows
     target = np.eye(features)
-    clusters = connected_components(csr_array(np.abs(sample) > 0.7), directed=False)[1]
+    clusters = connected_components(csr_array(np.abs(sample) > NEAR_COPY), directed=False)[1]
     for cluster in np.flatnonzero(np.bincount(clusters) > 1):
         members = np.flatnonzero(clusters == cluster)
         block = np.ix_(members, members)
-        target[block] += (1 - _shrinkage(Z[:, members], sample[block])) * (sample[block] - target[block])
-    return (target + (1 - _shrinkage(Z, sample)) * (sample - target)) * np.outer(scales, scales)
+        target[block] = _shrunk(Z[:, members], sample[block], target[block])
+    return _shrunk(Z, sample, target) * np.outer(scales, scales)
 
 
-def _shrinkage(Z: Floats, sample: Floats) -> float:
-    """Ledoit and Wolf's weight on the identity, for standardised columns. Above 0.95 it counts as 1."""
+def _shrunk(Z: Floats, sample: Floats, target: Floats) -> Floats:
+    """The sample correlations of standardised columns, moved towards a target by Ledoit and Wolf's weight."""
     total = squares(sample).sum()
-    share = (np.mean(squares(Z.T) ** 2) - total) / len(Z) / max(total - len(sample), 1e-12)
-    return 1.0 if share > 0.95 else max(share, 1e-4)
+    sampling_error = (np.mean(squares(Z.T) ** 2) - total) / len(Z)
+    distance_from_identity = max(total - len(sample), 1e-12)
+    weight = max(sampling_error / distance_from_identity, 1e-4)  # some is needed to make it invertible
+    if weight > 0.95:  # what is left is noise, and exact zeros spare the construction its algebra
+        weight = 1.0
+    return target + (1 - weight) * (sample - target)
 
 
 def _precision(correlation: Floats) -> Floats:
@@ -149,7 +162,8 @@ def check_size(features: int) -> None:
 
 def residuals(X: Floats, covariates: ArrayLike | None) -> Floats:
     """What is left of each column after least squares on an intercept and the covariates."""
-    X, fixed = X - X.mean(axis=0), inputs.standardise(inputs.covariates(covariates, len(X)))[0]
+    X = X - X.mean(axis=0)
+    fixed, _, _ = inputs.standardise(inputs.covariates(covariates, len(X)))
     if fixed.size:
         basis = orth(fixed)
         X -= basis @ (basis.T @ X)
@@ -158,9 +172,12 @@ def residuals(X: Floats, covariates: ArrayLike | None) -> Floats:
 
 def _grouped(construct: Callable[[Floats], Floats], correlation: Floats, labels: np.ndarray) -> Floats:
     """A block-diagonal S, which is diagonal on each group's principal components."""
-    forth, back = np.zeros((2, *correlation.shape))
+    to_components = np.zeros_like(correlation)
+    from_components = np.zeros_like(correlation)
     for label in np.unique(labels):
         block = np.ix_(labels == label, labels == label)
         variances, directions = np.linalg.eigh(correlation[block])
-        forth[block], back[block] = directions / np.sqrt(variances), directions * np.sqrt(variances)
-    return (back * construct(forth.T @ correlation @ forth)) @ back.T
+        to_components[block] = directions / np.sqrt(variances)
+        from_components[block] = directions * np.sqrt(variances)
+    s = construct(to_components.T @ correlation @ to_components)
+    return (from_components * s) @ from_components.T

@@ -25,7 +25,9 @@ def independent_knockoffs(X: ArrayLike, rng: Seed = None) -> Floats:
     array([ 3., 20.])
     """
     X = inputs.matrix("X", X)
-    noise = inputs.standardise(generator(rng, "knockoffs").standard_normal(X.shape[::-1]).T)[0]
+    rows, features = X.shape
+    by_column = generator(rng, "knockoffs").standard_normal((features, rows))
+    noise, _, _ = inputs.standardise(by_column.T)
     noise *= X.std(axis=0)
     noise += X.mean(axis=0)
     return noise
@@ -58,7 +60,8 @@ def lcd(
         penalty = checks.number("lam", lam, ends="[)") / weights.mean()
         return np.abs(lasso_path(columns, y, penalty, intercept, weights).coef[0])
 
-    return np.subtract(*_importances(sizes, X, knockoffs, covariates))
+    own, other = _importances(sizes, X, knockoffs, covariates)
+    return own - other
 
 
 def lsm(
@@ -107,7 +110,8 @@ def mle_difference(
         fit = mle(columns, y, intercept)
         return np.abs(fit.tau * fit.coef)
 
-    return np.subtract(*_importances(sizes, X, knockoffs, covariates))
+    own, other = _importances(sizes, X, knockoffs, covariates)
+    return own - other
 
 
 def _importances(
@@ -121,15 +125,22 @@ def _importances(
     Where a knockoff is nearly a copy, a solver may favour whichever comes first. So each pair is put in an
     order that its values decide, and a swap then flips the statistic's sign exactly.
     """
-    X, knockoffs = inputs.matrix("X", X), inputs.matrix("knockoffs", knockoffs)
+    X = inputs.matrix("X", X)
+    knockoffs = inputs.matrix("knockoffs", knockoffs)
     rows, features = X.shape
     if knockoffs.shape != X.shape:
         raise ValueError(f"knockoffs must have the shape of X, {X.shape}, not {knockoffs.shape}.")
     fixed = inputs.covariates(covariates, rows)
-    lead = np.cos(np.arange(rows)) @ (X - knockoffs)
-    own = np.arange(features) + features * (lead < 0)
-    other = (own + features) % (2 * features)
+    lead = np.cos(np.arange(rows)) @ (X - knockoffs)  # any fixed direction that data are unlikely to share
+    first = np.arange(features)
+    second = first + features
+    own = np.where(lead < 0, second, first)
+    other = np.where(lead < 0, first, second)
+
     columns = np.empty((2 * features + fixed.shape[1], rows))
-    columns[own], columns[other], columns[2 * features :] = X.T, knockoffs.T, fixed.T
-    values = measure(columns.T, (np.arange(len(columns)) < 2 * features).astype(float))
+    columns[own] = X.T
+    columns[other] = knockoffs.T
+    columns[2 * features :] = fixed.T
+    weights = np.append(np.ones(2 * features), np.zeros(fixed.shape[1]))
+    values = measure(columns.T, weights)
     return values[own], np.where(lead == 0, values[own], values[other])

@@ -3,9 +3,9 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
-from ... import checks
+from ... import checks, logistic
 from ...checks import Floats, Mask, NoSolutionError
 from ...fitting import debiasing
 from ...fitting.mle import mle
@@ -27,8 +27,11 @@ class Halves:
     """
 
     def __init__(self, data: Data, rng: Seed, fast: bool = False) -> None:
-        self.data, self.columns, self.fast = data, data.columns, fast
-        self.random, self.routes = generator(rng, "splits"), set[str]()
+        self.data = data
+        self.columns = data.columns
+        self.fast = fast
+        self.random = generator(rng, "splits")
+        self.routes: set[str] = set()
 
     def split(self) -> list[Mask]:
         """Two new halves."""
@@ -36,10 +39,13 @@ class Halves:
 
     def draw(self) -> tuple[Floats, Floats]:
         """The estimates from a new split."""
-        one, other = split = self.split()
+        split = self.split()
         pair = None if self.fast else self.from_mle(split)
-        self.routes.add("the MLE" if pair else "the debiased lasso")
-        return pair or (self._debiased(one), self._debiased(other))
+        if pair is not None:
+            self.routes.add("the MLE")
+            return pair
+        self.routes.add("the debiased lasso")
+        return self._debiased(split[0]), self._debiased(split[1])
 
     @property
     def route(self) -> str:
@@ -52,8 +58,9 @@ class Halves:
             fits = [mle(self.columns[rows], self.data.y[rows]) for rows in split]
         except NoSolutionError:
             return None
-        first, second = ((fit.tau * fit.coef)[: self.data.X.shape[1]] for fit in fits)
-        return first, second
+        features = self.data.X.shape[1]
+        first, second = (fit.tau * fit.coef for fit in fits)
+        return first[:features], second[:features]
 
     @cached_property
     def _tuned(self) -> TunedLasso:
@@ -61,12 +68,13 @@ class Halves:
 
     @cached_property
     def _problem(self) -> Problem:
-        return Problem(self.columns, self.data.y, True, self.data.weights)
+        return Problem(self.columns, self.data.y, intercept=True, weights=self.data.weights)
 
     @cached_property
     def _shared_directions(self) -> Floats:
-        risk = expit(self._tuned.intercept + self.columns @ self._tuned.coef)
-        return np.ascontiguousarray(debiasing.influence(self.data.X, self.data.covariates, risk), np.float32)
+        risk = logistic.risk(self._tuned.intercept + self.columns @ self._tuned.coef)
+        directions = debiasing.influence(self.data.X, self.data.covariates, risk)
+        return np.ascontiguousarray(directions, np.float32)
 
     def _debiased(self, rows: Mask) -> Floats:
         X = self.data.X
@@ -74,13 +82,13 @@ class Halves:
         covariates = self.data.covariates
         solver = Solver(self._problem.restricted(rows))
         solver.advance(self._tuned.lam / np.sqrt(2), tolerance=1e-3)  # the original method's penalty
-        risk = expit(solver.log_odds)
-        directions = (
-            self._shared_directions[rows]
-            if self.fast
-            else debiasing.influence(X[rows], covariates[rows], risk)
-        )
-        fit = debiasing.debias(solver.coef[1 : 1 + X.shape[1]], directions, y[rows], risk)
+        risk = logistic.risk(solver.log_odds)
+        if self.fast:
+            directions = self._shared_directions[rows]
+        else:
+            directions = debiasing.influence(X[rows], covariates[rows], risk)
+        coef = solver.coef[1 : 1 + X.shape[1]]  # between the intercept and the covariates
+        fit = debiasing.debias(coef, directions, y[rows], risk)
         return fit.coef / fit.se
 
 
@@ -114,19 +122,23 @@ def sbh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     pair = halves.from_mle(halves.split())
     if pair is None:  # the debiased lasso's estimates share no scale, and BH on them loses control of the FDR
         raise NoSolutionError("sbh needs the MLE on both halves, and it does not exist. Use the method 'ds'.")
-    return from_p_values(*scale_free(*pair), fdr, by, "scale-free statistics from the MLE on two halves")
+    first, second = pair
+    z, p_values = scale_free(first, second)
+    return from_p_values(z, p_values, fdr, by, "scale-free statistics from the MLE on two halves")
 
 
 def cauchy_bh(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     """BH on each column's own ratio of sum to difference, which is Cauchy for a null at any scale."""
     halves = Halves(data, rng)
-    ratios, p_values = cauchy_ratios(*halves.draw())
+    first, second = halves.draw()
+    ratios, p_values = cauchy_ratios(first, second)
     return from_p_values(ratios, p_values, fdr, by, f"Cauchy ratios from {halves.route} on two halves")
 
 
 def scale_free(first: Floats, second: Floats) -> tuple[Floats, Floats]:
     """The statistics (3.1), and their p-values."""
-    z = np.abs(first + second) / np.sqrt(np.sum((first - second) ** 2) / (len(first) - 1))
+    pooled_variance = np.sum((first - second) ** 2) / (len(first) - 1)
+    z = np.abs(first + second) / np.sqrt(pooled_variance)  # (3.1)
     return z, 2 * ndtr(-z)
 
 
@@ -144,20 +156,27 @@ def inclusion_rates(selections: Mask) -> Floats:
     >>> inclusion_rates(np.array([[True, True, False], [True, False, False]]))
     array([0.75, 0.25, 0.  ])
     """
-    return (selections / np.maximum(selections.sum(axis=1, keepdims=True), 1)).mean(axis=0)
+    sizes = selections.sum(axis=1, keepdims=True)
+    return np.mean(selections / np.maximum(sizes, 1), axis=0)  # (4.1)
 
 
 def _split_once(halves: Halves, fdr: float, mirror: str, offset: float) -> Evidence:
     checks.choice("mirror", mirror, MIRRORS)
-    statistic = mirror_statistic(*halves.draw(), mirror)
+    first, second = halves.draw()
+    statistic = mirror_statistic(first, second, mirror)
     return from_signs(statistic, fdr, offset, f"mirror statistics from {halves.route} on two halves")
 
 
 def _split_often(halves: Halves, fdr: float, splits: int, mirror: str, offset: float) -> Evidence:
-    each = (
-        _split_once(halves, fdr, mirror, offset)
-        for _ in rounds(checks.count("splits", splits, 2, 10_000), "split")
+    splits = checks.count("splits", splits, 2, 10_000)
+    selections = []
+    for _ in rounds(splits, "split"):
+        evidence = _split_once(halves, fdr, mirror, offset)
+        selections.append(evidence.statistic >= evidence.threshold)
+    rates = inclusion_rates(np.array(selections))
+    return Evidence(
+        statistic=rates,
+        threshold=inclusion_threshold(rates, fdr),
+        levels=None,  # since the rates themselves depend on the level
+        detail=f"inclusion rates over {splits} splits, from {halves.route}",
     )
-    rates = inclusion_rates(np.array([one.statistic >= one.threshold for one in each]))
-    detail = f"inclusion rates over {splits} splits, from {halves.route}"
-    return Evidence(rates, inclusion_threshold(rates, fdr), None, detail)

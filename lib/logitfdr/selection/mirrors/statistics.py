@@ -24,9 +24,10 @@ def mirror_statistic(first: ArrayLike, second: ArrayLike, mirror: str = "product
     >>> mirror_statistic([3, -2, 1], [2, -1, -1], "sum")
     array([ 5.,  3., -2.])
     """
-    first, second = np.asarray(first, dtype=float), np.asarray(second, dtype=float)
+    first = np.asarray(first, dtype=float)
+    second = np.asarray(second, dtype=float)
     combine = MIRRORS[checks.choice("mirror", mirror, MIRRORS)]
-    return np.sign(first) * np.sign(second) * combine(np.abs(first), np.abs(second))
+    return np.sign(first) * np.sign(second) * combine(np.abs(first), np.abs(second))  # (1.5)
 
 
 def as_knockoff_pair(first: ArrayLike, second: ArrayLike) -> tuple[Floats, Floats]:
@@ -45,7 +46,8 @@ def knockoff_form(own: ArrayLike, other: ArrayLike, mirror: str = "product") -> 
 
     Examples
     --------
-    >>> knockoff_form(*as_knockoff_pair([3, -2, 1], [2, -1, -1]), "sum")
+    >>> own, other = as_knockoff_pair([3, -2, 1], [2, -1, -1])
+    >>> knockoff_form(own, other, "sum")
     array([ 5.,  3., -2.])
     """
-    return mirror_statistic(np.add(own, other), np.subtract(own, other), mirror)
+    return mirror_statistic(np.add(own, other), np.subtract(own, other), mirror)  # (2.1)

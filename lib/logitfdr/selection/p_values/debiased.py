@@ -2,8 +2,9 @@
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.special import chdtrc, expit, ndtr
+from scipy.special import chdtrc, ndtr
 
+from ... import logistic
 from ...checks import Floats
 from ...fitting import debiasing
 from ...fitting.tuning import tune_lasso
@@ -19,29 +20,37 @@ def debiased(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence
     nodewise lasso's inverse, beyond any common factors, and is lengthened for the lasso's degrees of freedom.
     The statistic is −log₁₀ p.
     """
-    (rows, features), columns = data.X.shape, data.columns
+    rows, features = data.X.shape
+    columns = data.columns
     fit = tune_lasso(columns, data.y, weights=data.weights)
-    risk = expit(fit.intercept + columns @ fit.coef)
-    curvature, tall = risk * (1 - risk), rows >= 2 * columns.shape[1]
+    log_odds = fit.intercept + columns @ fit.coef
+    risk = logistic.risk(log_odds)
+    curvature = logistic.curvature(log_odds)
+
+    tall = rows >= 2 * columns.shape[1]
     if tall:
         directions = _exact_influence(columns, curvature)[:, :features]
     else:
-        left = debiasing.curvature_left(risk, fit.coef)
-        directions = debiasing.influence(data.X, np.hstack([data.covariates, _factors(data.X)]), risk) / left
+        projected_out = np.hstack([data.covariates, _factors(data.X)])
+        directions = debiasing.influence(data.X, projected_out, risk)
+        directions = directions / debiasing.curvature_left(risk, fit.coef)
     estimate = debiasing.debias(fit.coef[:features], directions, data.y, risk)
-    spread = np.sqrt(curvature @ directions**2) / rows
-    z = estimate.coef / (np.maximum(estimate.se, spread) if tall else estimate.se)
+    model_se = np.sqrt(curvature @ directions**2) / rows
+    se = np.maximum(estimate.se, model_se) if tall else estimate.se
+    z = estimate.coef / se
 
-    group = data.group
-    _, first, sizes = np.unique(group, return_index=True, return_counts=True)
+    _, first, sizes = np.unique(data.group, return_index=True, return_counts=True)
     p_values = 2 * ndtr(-np.abs(z[first]))
     for number in np.flatnonzero(sizes > 1):
-        members = group == number
-        noise = directions[:, members] * np.sqrt(curvature)[:, None] / (rows * spread[members] + 1e-300)
-        p_values[number] = _joint_p_value(z[members], noise.T @ noise)
-    detail = f"the p-values of a debiased lasso, with the {'exact' if tall else 'nodewise'} inverse Hessian"
-    found = from_p_values(-np.log10(np.maximum(p_values, 1e-300)), p_values, fdr, by, detail)
-    return found.by_column(group)
+        members = data.group == number
+        noise = directions[:, members] * np.sqrt(curvature)[:, None]
+        noise /= rows * model_se[members] + 1e-300  # columns of length 1
+        p_values[number] = _joint_p_value(z[members], correlation=noise.T @ noise)
+
+    inverse = "exact" if tall else "nodewise"
+    detail = f"the p-values of a debiased lasso, with the {inverse} inverse Hessian"
+    statistic = -np.log10(np.maximum(p_values, 1e-300))
+    return from_p_values(statistic, p_values, fdr, by, detail).by_column(data.group)
 
 
 def _exact_influence(columns: Floats, curvature: Floats) -> Floats:
@@ -50,21 +59,28 @@ def _exact_influence(columns: Floats, curvature: Floats) -> Floats:
     weighted = centred * np.sqrt(curvature)[:, None]
     hessian = weighted.T @ weighted + 1e-6 * np.eye(columns.shape[1])
     inverse = np.linalg.inv(hessian)
-    return centred @ (inverse * (len(columns) * (np.diag(inverse) < 1e3)))
+    determined = np.diag(inverse) >= 1e3  # only the ridge above holds such a column
+    inverse[:, determined] = 0
+    return centred @ (len(columns) * inverse)
 
 
 def _factors(X: Floats) -> Floats:
     """The principal components that stand well above Marchenko and Pastur's edge, at most one in ten rows."""
     rows, features = X.shape
     edge = (np.sqrt(rows) + np.sqrt(features)) ** 2
-    vectors = eigh(X @ X.T if rows < features else X.T @ X, subset_by_value=(2 * edge, np.inf))[1]
-    return (vectors if rows < features else X @ vectors)[:, ::-1][:, : rows // 10]
+    wide = rows < features
+    gram = X @ X.T if wide else X.T @ X
+    _, vectors = eigh(gram, subset_by_value=(2 * edge, np.inf))
+    components = vectors if wide else X @ vectors
+    largest_first = components[:, ::-1]
+    return largest_first[:, : rows // 10]
 
 
 def _joint_p_value(z: Floats, correlation: Floats) -> float:
     """Wald's test that all of these z-scores have mean zero."""
     values, vectors = np.linalg.eigh(correlation)
     kept = values > 1e-6
-    return (
-        float(chdtrc(kept.sum(), np.sum((z @ vectors[:, kept]) ** 2 / values[kept]))) if kept.any() else 1.0
-    )
+    if not kept.any():
+        return 1.0
+    chi_square = np.sum((z @ vectors[:, kept]) ** 2 / values[kept])
+    return float(chdtrc(kept.sum(), chi_square))

@@ -2,9 +2,10 @@
 
 import numpy as np
 from scipy.optimize import brentq
-from scipy.special import expit, ndtr
+from scipy.special import ndtr
 
-from ...checks import NoSolutionError
+from ... import logistic
+from ...checks import Floats, NoSolutionError
 from ...fitting.mle import MLE, mle
 from ...linalg import invert_factor, squares
 from ...model import Model
@@ -34,22 +35,27 @@ def bhq(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
 def abhq(data: Data, fdr: float, rng: Seed, *, by: bool = False) -> Evidence:
     """BH on Sur and Candès's p-values: the MLE's noise comes from system (6) at λ = 0."""
     fit = full_mle(data)
-    rows, features = len(data.y), len(fit.coef)
+    rows = len(data.y)
+    features = len(fit.coef)
     kappa2, limit = signal_strength(fit, data.y)
     variance = fit.tau**2 / (rows - features)  # of each column given the others; (A1) has 1/p
-    z = (np.abs(fit.coef) * np.sqrt(features * variance) / limit.sigma)[: data.X.shape[1]]
+    se = limit.sigma / np.sqrt(features * variance)
+    z = np.abs(fit.coef / se)[: data.X.shape[1]]
     detail = f"the MLE's corrected p-values, at an estimated κ² of {kappa2:.3g}"
     return from_p_values(z, 2 * ndtr(-z), fdr, by, detail)
 
 
-def signal_strength(fit: MLE, y: np.ndarray) -> tuple[float, Solution]:
+def signal_strength(fit: MLE, y: Floats) -> tuple[float, Solution]:
     """The κ² at which κ²α² + σ² is the leave-one-out log odds' variance (SLOE), and (6) solved there."""
-    risk = expit(fit.log_odds)
-    reach = squares(invert_factor(fit.factor) @ fit.design.T)
-    observed = np.var(fit.log_odds - (y - risk) * reach / np.maximum(1 - risk * (1 - risk) * reach, 1e-6))
+    reach = squares(invert_factor(fit.factor) @ fit.design.T)  # xᵀH⁻¹x for each row
+    leverage = logistic.curvature(fit.log_odds) * reach
+    residuals = logistic.residuals(fit.log_odds, y)
+    held_out = fit.log_odds - residuals * reach / np.maximum(1 - leverage, 1e-6)
+    observed = np.var(held_out)
 
     def limit(kappa2: float) -> Solution:
-        return solve(Model(len(y) / len(fit.coef), 1, kappa2, prevalence=float(y.mean())), 0)
+        model = Model(delta=len(y) / len(fit.coef), sparsity=1, kappa2=kappa2, prevalence=float(y.mean()))
+        return solve(model, lam=0)
 
     def shortfall(log_kappa2: float) -> float:
         try:
@@ -58,15 +64,16 @@ def signal_strength(fit: MLE, y: np.ndarray) -> tuple[float, Solution]:
             return -1
         return observed / (np.exp(log_kappa2) * found.alpha**2 + found.sigma**2) - 1
 
-    low, high = np.log([1e-4, min(max(observed, 1e-3), 9999)])
+    # The MLE only inflates, so κ² is below the observed variance, and `Model` takes up to 10,000.
+    low = np.log(1e-4)
+    high = np.log(np.clip(observed, 1e-3, 9999))
     try:
-        root = (
-            low
-            if shortfall(low) <= 0
-            else high
-            if shortfall(high) >= 0
-            else brentq(shortfall, low, high, xtol=1e-4)
-        )
+        if shortfall(low) <= 0:
+            root = low
+        elif shortfall(high) >= 0:
+            root = high
+        else:
+            root = brentq(shortfall, low, high, xtol=1e-4)
         return float(np.exp(root)), limit(np.exp(root))
     except NoSolutionError:
         raise NoSolutionError(

@@ -2,54 +2,62 @@
 # # Your own data
 #
 # **Which variables in this table can be trusted?** {glue:text}`answer`
-#
-# This page is a report on one file. To get it for yours, as a single file that you can send on:
-#
-# ```bash
-# logitfdr run your-data -p path FILE -p target NAME --out report.html
-# ```
 
 # %% tags=["parameters"]
-path = ""  # CSV, TSV, Excel or Parquet; empty for the Wisconsin table
-target = "diagnosis"  # the outcome: a column's name, or its position from 1
-labels = ""  # or a file that holds the outcome
-positive = ""  # the class of the cases, if the guess is wrong
+path = ""  # CSV, TSV, Excel, Parquet, Stata, SPSS or SAS; empty for the Wisconsin table
+target = ""  # the outcome: a column's name, or its position from 1; "diagnosis" if no outcome is given
+labels = ""  # a second file, with the outcome and any covariates
+id = ""  # the identifier by which its rows are matched
+positive = ""  # the class of the cases
+subject = ""  # rows with the same value count as one
 adjust = ""  # columns that are always in the model, such as "age,sex"
 exclude = ""  # columns to leave out
+reference = ""  # the categories that odds ratios compare with, such as "race=white"
+complete_cases = False  # set aside rows with gaps, instead of filling them
+transpose = False  # the file has a variable in each row
 fdr = 0.1  # the share of the discoveries that may be false, on average
 method = "auto"
 groups = False  # select groups of correlated columns
 seed = 0
 # Only for a file that is ambiguous:
+missing = ""
 categorical = ""
+numeric = ""
 sheet = ""
 encoding = ""
 decimal = ""
 
 # %% tags=["checks"]
-import warnings
-
 import numpy as np
 import pandas as pd
 
 import logitfdr as lf
-from logitfdr import checks, plots
+from logitfdr import methods, plots
 from logitfdr.compendium import DATA
-from logitfdr.methods import METHODS
+from logitfdr.preparing.groups import cluster
+from logitfdr.publishing.forest import forest
 from logitfdr.publishing.page import glue, literal, say, show, table
-from logitfdr.tables.ranking import readable
+from logitfdr.selection import wording
+from logitfdr.tables import ranking
+from logitfdr.words import listed, plural
 
-checks.choice("method", method, ["auto", *METHODS])
+methods.find(method)
 plots.use_style()
-warnings.filterwarnings("ignore", "Glyph")  # a name in a script that the figure's font lacks
 data = lf.read_table(
     path or DATA / "wisconsin.csv",
-    None if labels else target,
+    target or (None if labels else "diagnosis"),
     labels=labels or None,
+    id=id or None,
     positive=positive,
+    subject=subject,
     adjust=adjust,
     exclude=exclude,
     categorical=categorical,
+    numeric=numeric,
+    missing=missing,
+    reference=reference,
+    complete_cases=complete_cases,
+    transpose=transpose,
     sheet=sheet,
     encoding=encoding,
     decimal=decimal,
@@ -57,7 +65,16 @@ data = lf.read_table(
 
 # %% tags=["show-input"]
 found = data.select(fdr, method, groups="auto" if groups else None, rng=seed)
-ranked = found.to_frame().reset_index()
+
+# %%
+if not path:
+    say("""
+        This page is a report on one file. To get it for yours, as a single file that you can send on, run
+        the command below. {doc}`files` explains the options, and {doc}`citing` says what to cite.
+
+        ```bash
+        logitfdr run your-data -p path FILE -p target NAME --out report.html
+        ```""")
 
 # %% [markdown]
 # ## What was read
@@ -66,104 +83,119 @@ ranked = found.to_frame().reset_index()
 say("\n".join(f"- {literal(remark)}" for remark in data.remarks + found.notes))
 
 # %% [markdown]
-# ## The selection
+# ## The discoveries
 #
-# A discovery is conditional on the other columns: the variable tells something about the outcome that they
-# do not. That does not make it a cause. And a variable that is not selected may still matter, if its effect
-# is small or another column carries the same information.
+# A discovery is conditional on the other columns: it tells something about the outcome that they do not.
+# That does not make it a cause. And a variable that is not discovered may still matter, if its effect is
+# small. The least level is the lowest false discovery rate at which a discovery is made.
 
 # %%
-count = int(found.selected.sum())
-names = ", ".join(map(literal, ranked["name"][: min(count, 8)])) + (" and others" if count > 8 else "")
-listed = ". The table below lists their members." if found.grouped else f": {names}."
-glue(answer=f"At a false discovery rate of {fdr:g} we select {found.count}{listed if count else '.'}")
-table(
-    readable(ranked[: count + 5]).map(literal),
-    f"""The strongest variables. Odds ratios are adjusted, and are for {literal(data.positive)} against
-    {literal(data.negative)}; SD is a standard deviation. The least level is the lowest FDR at which the
-    variable is selected.""",
-)
+claims = [wording.claim(found, discovery) for discovery in found.discoveries[:6]]
+if len(found.discoveries) > 6:
+    claims.append("and others")
+answer = ranking.headline(found) + (f" They are: {'; '.join(claims)}." if claims else "")
+glue(answer=literal(answer))
 say(literal(found.advice))
+if found.sets:
+    table(
+        ranking.readable_sets(found).map(literal),
+        """The sets, each of them one discovery. In brackets is each member's own probability of being a
+        signal.""",
+    )
 
 # %%
-drawn = ranked[: min(count + 5, 25)].dropna(subset="odds_ratio").reset_index(drop=True)
-drawn[["odds_ratio", "low", "high"]] = drawn[["odds_ratio", "low", "high"]].clip(1e-3, 1e3)
-figure, (ax,) = plots.panels(1, height=1.4 + 0.24 * len(drawn))
-for chosen, rows in drawn.groupby("selected"):
-    look = {"fmt": "o", "color": plots.BLUE} if chosen else {"fmt": "x", "color": plots.GREY}
-    ends = [rows.odds_ratio - rows.low, rows.high - rows.odds_ratio]
-    ax.errorbar(
-        rows.odds_ratio, rows.index, xerr=ends, label="selected" if chosen else "not selected", **look
+terms = ranking.leading_terms(found)
+terms.index = pd.RangeIndex(1, len(terms) + 1, name="No.")
+if len(terms):
+    table(
+        ranking.readable(terms).map(literal),
+        """The variables that are selected on their own, the next strongest outside any set, and any
+        covariates. SD is a standard deviation.""",
     )
-ax.axvline(1, color=plots.GREY, linewidth=1, linestyle=":")
-ax.set_yticks(drawn.index, [name[:28] for name in drawn["name"]], parse_math=False)
-ax.set(xscale="log", xlabel="adjusted odds ratio", ylim=(len(drawn) - 0.5, -0.5))
-plots.legend_below(figure)
-show(
-    figure,
-    "fig-your-odds",
-    caption="""Odds ratios with 95% intervals, computed live. That of a variable which was only just selected
-        tends to be too large, since luck helped to select it.
-        Intervals are cut off at 0.001 and 1,000.""",
-    alt="The odds ratios of the table above, as points with intervals on a logarithmic axis.",
-    data=drawn[["selected", "odds_ratio", "low", "high"]]
-    .rename(lambda row: row + 1)
-    .reset_index(names="rank"),
-)
+    say(literal(ranking.on_odds_ratios(data, found, terms)))
+
+# %%
+drawn = terms.dropna(subset="odds_ratio")[:30]
+if len(drawn):
+    show(
+        forest(drawn),
+        "fig-your-odds",
+        caption=f"""The first {len(drawn)} odds ratios of the table, with 95% intervals, computed live. That
+            of a variable which was only just selected tends to be too far from 1, since luck helped to
+            select it. An arrow marks an interval that goes on.""",
+        alt="The odds ratios of the table above, as points with intervals on a logarithmic axis.",
+        data=drawn[["selected", "odds_ratio", "low", "high"]].reset_index(),
+    )
+
+# %% [markdown]
+# ## Apart from the discoveries
+#
+# Two weaker questions can be answered even where nothing is discovered: whether any variable bears on the
+# outcome, and which variables differ between the classes when each is taken alone.
+
+# %%
+say(literal(wording.association(found)))
+if found.associated.any():
+    say(f"The clearest first: {literal(listed(ranking.associated_names(found), 30))}.")
 
 # %% [markdown]
 # ## How much signal is there?
 #
-# With many independent predictors, one lasso fit gives the share $s$ of them that matter and the strength
-# $\kappa^2$ of the signal. Those give the tradeoff between false and true discoveries.
+# With many independent predictors, one lasso fit gives the share $s$ of them that matter, and the variance
+# $\kappa^2$ of the log odds that they cause. Those give the tradeoff between false and true discoveries.
 
 # %%
+X = found.data.X  # as it was analysed: filled, and with one of any exact copies
 estimate = None
 if data.covariates is not None or data.X.select_dtypes("number").shape != data.X.shape:
     say("That theory has no place for covariates or categories, so no estimate is given here.")
+elif found.signal_p_value > 0.05 and not found.discoveries:
+    say("These data show no clear signal, so there is no strength to estimate and no tradeoff to draw.")
 else:
     try:
-        estimate = lf.estimate_model(data.X.fillna(data.X.mean()), data.y)
+        # One of each cluster of near copies, which the estimate would count several times over.
+        distinct = np.unique(cluster(X), return_index=True)[1]
+        if len(distinct) > 0.9 * X.shape[1]:
+            estimate = lf.estimate_model(X[:, distinct], found.data.y)
+        if estimate is None or not estimate.independent:
+            say(
+                "The columns of this table are too strongly correlated for that theory: no estimate is given."
+            )
     except ValueError as error:
         say(f"No estimate is given here. {literal(error)}")
-if estimate and not estimate.independent:
-    say("The columns of this table are too strongly correlated for that theory, so no estimate is given.")
-elif estimate:
+if estimate and estimate.independent:
     rows = estimate.to_frame().set_axis(pd.Index(["$s$", r"$\kappa^2$"], name="Quantity"))
     table(rows, f"Estimates with {estimate.confidence:.0%} intervals, if the effects are Gaussian.", ".2g")
+    if len(distinct) < X.shape[1]:
+        say(f"They leave out {plural(X.shape[1] - len(distinct), 'column')} that others resemble closely.")
     say(literal(estimate.remark))
+if estimate and estimate.independent and estimate.kappa2_interval[0] > 0:
     figure, (ax,) = plots.panels(1)
     estimate.plot(ax, "knockoff")
     show(
         figure,
         "fig-your-tradeoff",
-        caption="The tradeoff that knockoffs face on such data, with a band for its uncertainty. Computed "
-        "live.",
+        caption="""The tradeoff that knockoffs face on such data, with a band for its uncertainty. Computed
+            live.""",
         alt="The false discovery proportion rises with the true positive proportion.",
     )
 
 # %% [markdown]
 # ## Methods
 #
-# A paragraph to adapt for a paper. {doc}`citing` says what to cite.
+# A paragraph to adapt for a paper.
 
 # %%
-adjusted = "" if data.covariates is None else f", adjusting for {', '.join(data.covariates)}"
-filled = f" {np.sum(found.filled):,} missing values were filled without the outcome." * bool(
-    found.filled.any()
-)
-paragraph = f"""
-    We selected among {len(ranked):,} variables in {found.rows:,} rows ({found.cases:,} of class
-    {data.positive}) by logistic regression{adjusted}, at a false discovery rate of
-    {fdr:g}{" over groups" * found.grouped}.{filled} We used logitfdr {lf.__version__}
-    with the seed {seed} and its method {found.method} ({found.detail}). Its assumptions follow.
-    {found.assumes}"""
-say(f"> {literal(paragraph)} The data file has the SHA-256 checksum `{data.checksum}`.")
+checksums = f"The data file has the SHA-256 checksum `{data.checksum}`"
+if data.labels_checksum:
+    checksums += f", and the file of labels `{data.labels_checksum}`"
+say(f"> {literal(ranking.methods_paragraph(data, found, seed))} {checksums}.")
 
 # %% [markdown]
 # ## What to take away
 #
 # - The level bounds the share of false discoveries on average over studies, and not in each one.
+# - A set is one finding. Report it whole, and never one of its members alone.
 # - Choose the level, the method and the covariates before you look. Trying several and keeping the longest
 #   list voids the guarantee.
-# - `logitfdr select` gives the same table at a prompt, or as CSV or JSON: see {doc}`files`.
+# - The command `logitfdr select` gives the same table at a prompt, or as CSV or JSON.

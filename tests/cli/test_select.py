@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -45,14 +48,14 @@ def test_the_table_and_a_csv_that_a_spreadsheet_will_not_run(frame, run, tmp_pat
     written = pd.read_csv(tmp_path / "out.csv").set_index("name")
     assert written.low["'=1+1"] > 1.5
     assert written.group["copy"] == written.group["Größe"]
-    assert "x0" not in written.index
+    assert written.finding["x0"] == "covariate"
 
 
 @pytest.mark.parametrize(("columns", "cases"), [(60, 2), (1, 2), (1, 30)])
 def test_tiny_tables_get_an_answer_and_an_empty_one_says_why(frame, run, columns, cases):
     status, out, _ = run(frame.iloc[:66, :columns].assign(ill=np.arange(66) < cases), "--fdr", 0.05)
     assert status == 0
-    assert "Nothing is selected at level 0.05" in out
+    assert "Nothing is discovered at level 0.05" in out
 
 
 @pytest.mark.parametrize(
@@ -100,3 +103,87 @@ def test_a_group_counts_as_one_discovery(frame, run):
     _, out, _ = run(frame[[*ODD_NAMES, "ill"]].assign(twin=frame["Größe"] + frame.x0 / 9), "--groups")
     assert out.startswith("4 of 4 groups of variables selected")
     assert "A group is one discovery" in out
+
+
+def test_every_level_and_covariate_has_a_row(frame, run, tmp_path):
+    exposed = (frame.ill == "yes") & (frame.index % 9 == 0)
+    frame = frame[[*ODD_NAMES, "x0", "ill"]].assign(
+        site=np.array(list("abc"))[frame.index % 3], z=exposed * 1
+    )
+    _, out, _ = run(frame, "--adjust", "site", "--reference", "site=c", "--out", tmp_path / "out.csv")
+    assert all(text in out for text in ("a vs c", "b vs c", "no upper limit", "adjusted for 'site'"))
+    written = pd.read_csv(tmp_path / "out.csv").set_index("name")
+    assert (sorted(written.per["site"]), written.high["z"]) == (["a vs c", "b vs c"], np.inf)
+
+
+def test_out_keeps_permissions_and_writes_through_a_link(frame, run, tmp_path):
+    (tmp_path / "real.csv").write_text("old")
+    (tmp_path / "real.csv").chmod(0o640)
+    (tmp_path / "link.csv").symlink_to("real.csv")
+    run(frame.iloc[:, -5:], "--out", tmp_path / "link.csv")
+    assert (tmp_path / "link.csv").is_symlink()
+    assert len(pd.read_csv(tmp_path / "real.csv")) == 4
+    assert (tmp_path / "real.csv").stat().st_mode & 0o777 == 0o640
+
+
+def test_a_closed_pipe_is_no_error(frame, tmp_path):
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    reading_end, writing_end = os.pipe()
+    os.close(reading_end)
+    command = [sys.executable, "-m", "logitfdr", "describe", tmp_path / "t.csv"]
+    done = subprocess.run(command, stdout=writing_end, stderr=subprocess.PIPE)
+    os.close(writing_end)
+    assert (done.returncode, done.stderr) == (0, b"")
+
+
+def test_describe_shows_levels_ranges_gaps_and_doubts(tmp_path, capsys):
+    rows = [
+        f"{20 + row % 7},{'ab'[row % 2]},{row % 3 or 'none'},{'yes' if row < 9 else 'no'}"
+        for row in range(30)
+    ]
+    (tmp_path / "t.csv").write_text("\n".join(["age,arm,dose,ill", "NA,a,1,no", *rows]))
+    assert main(["describe", str(tmp_path / "t.csv"), "--target", "ill"]) == 0
+    out = " ".join(capsys.readouterr().out.split())
+    assert "age numbers 20 to 26, 7 distinct NA (1)" in out
+    assert "arm categories a (16), b (15)" in out
+    assert "cases yes (9), controls no (22)" in out
+    assert "Column 'dose' holds 'none'" in out
+
+
+def report_on(frame, folder, *parameters):
+    frame.to_csv(folder / "t.csv", index=False)
+    pairs = [("path", str(folder / "t.csv")), ("target", "ill"), *parameters]
+    words = [word for pair in pairs for word in ("-p", *pair)]
+    assert main(["run", "your-data", *words, "--out", str(folder / "r.html")]) == 0
+    return BeautifulSoup((folder / "r.html").read_text("utf-8"), "html.parser")
+
+
+def test_the_reports_methods_paragraph_is_complete(frame, tmp_path):
+    frame = frame[[*ODD_NAMES, "x0", "x1", "x2", "x3", "ill"]].copy()
+    frame.loc[:4, "x0"] = None
+    frame.loc[:6, "x3"] = None
+    frame.loc[498:, "ill"] = None
+    page = report_on(frame, tmp_path, ("adjust", "x0"), ("adjust", "x1"), ("exclude", "x2"))
+    paragraph = page.select_one("blockquote").text
+    for text in ("outcome was ill", "2 with no outcome", "by choice: 'x2'", "12 missing", "for x0, x1"):
+        assert text in paragraph
+    (parameters,) = [block.text for block in page.select("details[open] pre") if "path =" in block.text]
+    assert "adjust = 'x0,x1'" in parameters
+    assert not any("Citing" in paragraph.text for paragraph in page.select("p"))
+
+
+def test_a_parameter_given_twice_is_refused(tmp_path, capsys):
+    assert main(["run", "your-data", "-p", "fdr", "0.1", "-p", "fdr", "0.2", "--out", "r.html"]) == 2
+    assert "given twice" in capsys.readouterr().err
+
+
+def test_the_reports_estimate_counts_copies_once_and_needs_a_signal(tmp_path):
+    X, y, coef = lf.Model(delta=3, sparsity=0.05, kappa2=2.5).draw(200, rng=0)
+    frame = pd.DataFrame(X).add_prefix("x").assign(ill=y)
+    strongest = X[:, np.abs(coef).argmax()]
+    frame = frame.assign(copy=strongest, rounded=strongest.round(2))
+    (row,) = [row for row in report_on(frame, tmp_path).select("tr") if "kappa" in row.text]
+    assert float(row.select("td")[1].text) == pytest.approx(lf.estimate_model(X, y).kappa2, rel=0.05)
+    page = report_on(frame.assign(ill=np.arange(600) % 2), tmp_path)
+    assert "no tradeoff to draw" in page.text
+    assert len(page.select("img")) == 1

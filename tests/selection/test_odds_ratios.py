@@ -7,6 +7,7 @@ from scipy.optimize import brentq, minimize_scalar
 from scipy.special import expit
 
 import logitfdr as lf
+from logitfdr.compendium import BOOK
 from logitfdr.studies import load_study
 
 # exp(cbind(coef(fit), confint.default(fit))) in R 4.6.1, for glm(y ~ ., binomial) on `clinic`, with age
@@ -138,3 +139,11 @@ def test_the_stored_intervals_cover_as_they_say():
         if design.startswith("500 × 10"):  # maximum likelihood, whose intervals should not be wide either
             share, se = coverage(rows, "nulls")
             assert share < 0.95 + 3 * se, design
+
+
+def test_the_manual_quotes_the_stored_coverage():
+    manual = (BOOK / "files.md").read_text("utf-8")
+    for (design, gaps), rows in load_study("odds_ratios").results().groupby(["design", "gaps"]):
+        shares = [f"{coverage(rows, kind)[0]:.2f}" for kind in ("signals", "nulls", "neighbours")]
+        selected = f"{rows.selected_signals_covered.sum():,} of {rows.selected_signals.sum():,}"
+        assert " | ".join([design, gaps, *shares, selected]) in manual

@@ -56,6 +56,7 @@ CODES = [
     (PRESSURE + [-9] * 8, "-9"),
     (PRESSURE + [-1] * 8, "-1"),
     (cycle(0, 1, 2, 1, -9), "-9"),
+    (cycle(0, 1, 2, 1, -1), "-1"),
     (cycle(0, 1, 0, 1, 9), "9"),
     (cycle(1, 2, 3, 4, 5, 98, 99), "98,99"),
     (list(range(20, 76)) * 2 + [99] * 8, "99"),
@@ -178,3 +179,13 @@ def test_a_far_out_cell_is_named_by_its_line(base, saved):
 def test_dates_are_no_categories(base, saved):
     table = saved(base.assign(seen=pd.to_datetime(cycle("2024-01-05", "2024-02-01", "2024-03-09"))))
     assert table.columns_left_out == {"dates": ["seen"]}
+
+
+def test_a_row_with_an_outcome_is_never_a_note(base, saved):
+    base.insert(0, "dog", [*cycle("Rex", "Bella")[:-1], "Max"])
+    assert len(saved(base).y) == 120
+    summaries = pd.DataFrame([["Min", 30, 2, 0], ["Max", 79, 8, 1]], columns=base.columns)
+    assert len(saved(pd.concat([base[:-1], summaries])).y) == 119
+    wordy = pd.DataFrame([["Rex", "unknown", "ND", "yes"]], columns=base.columns)
+    frame = pd.concat([wordy, base.assign(outcome=base.outcome.map({0: "no", 1: "yes"}))])
+    assert len(saved(frame, missing="unknown,ND").y) == 121

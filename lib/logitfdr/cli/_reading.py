@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 LIST: dict[str, Any] = {"action": "append", "default": []}  # may be repeated
+LISTS = ("adjust", "exclude", "reference", "missing", "categorical", "numeric")
 NAMES = """
     target labels id positive subject adjust exclude categorical numeric missing reference transpose sheet
     encoding decimal

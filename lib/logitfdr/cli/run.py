@@ -4,6 +4,8 @@ import argparse
 import sys
 from pathlib import Path
 
+from ._reading import LISTS
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     """Declare the options."""
@@ -24,7 +26,7 @@ def run(arguments: argparse.Namespace) -> None:
     if out.suffix.lower() not in (".html", ".ipynb") or out.is_dir():
         raise ValueError(f"--out must name a file that ends in .html or .ipynb, not {out}.")
     chapter = Chapter(arguments.chapter)
-    values = chapter.values(arguments.set, dict(arguments.p))
+    values = chapter.values(arguments.set, _typed(arguments.p))
     if "seed" in chapter.defaults:
         print(f"Seed: {(chapter.defaults | values)['seed']}", file=sys.stderr)
 
@@ -40,3 +42,16 @@ def run(arguments: argparse.Namespace) -> None:
             report(notebook) if out.suffix.lower() == ".html" else nbformat.writes(notebook), "utf-8"
         )
     print(f"Wrote {out}", file=sys.stderr)
+
+
+def _typed(pairs: list[list[str]]) -> dict[str, str]:
+    """The parameters that were given. Repeating one adds to it if it lists columns, or else is refused."""
+    typed: dict[str, str] = {}
+    for name, text in pairs:
+        if name not in typed:
+            typed[name] = text
+        elif name in LISTS:
+            typed[name] = f"{typed[name]},{text}"
+        else:
+            raise ValueError(f"-p {name} is given twice, as {typed[name]!r} and {text!r}: keep one.")
+    return typed

@@ -1,8 +1,11 @@
 """A notebook as one HTML file that needs nothing else: its styles, figures and formulas are inside."""
 
+import ast
 import re
+from collections.abc import Mapping
 from html import escape
 from importlib.resources import files
+from typing import Any
 
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -25,9 +28,12 @@ def report(notebook: NotebookNode) -> str:
         if cell.cell_type == "markdown":
             parts.append(markdown.render(cell.source))
             continue
-        if not only_speaks(cell.source):
-            shown = " open" if UNFOLDED & set(cell.metadata.tags) else ""
-            parts.append(f"<details{shown}><summary>Code</summary><pre>{escape(cell.source)}</pre></details>")
+        tags = set(cell.metadata.tags)
+        if "parameters" in tags:
+            given = notebook.metadata.get(KEY, {}).get("parameters", {})
+            parts.append(_code(_with_values(cell.source, given), "Parameters", unfolded=True))
+        elif "injected-parameters" not in tags and not only_speaks(cell.source):
+            parts.append(_code(cell.source, "Code", unfolded=bool(UNFOLDED & tags)))
         parts.extend(_output(output, markdown) for output in cell.outputs)
     body = "\n".join(parts)
     title = re.findall("<h1>(.*)</h1>", body)[0]
@@ -41,21 +47,37 @@ def report(notebook: NotebookNode) -> str:
     )
 
 
+def _code(source: str, title: str, unfolded: bool) -> str:
+    opening = "<details open>" if unfolded else "<details>"
+    return f"{opening}<summary>{title}</summary><pre>{escape(source)}</pre></details>"
+
+
+def _with_values(source: str, given: Mapping[str, Any]) -> str:
+    """The parameters that were used: those given, and then the defaults that are not empty."""
+    if not given:
+        return source
+    lines = [f"{name} = {value!r}" for name, value in given.items()]
+    assignments: list[Any] = ast.parse(source).body
+    others = [ast.unparse(line) for line in assignments if line.targets[0].id not in given]
+    defaults = [line for line in others if not line.endswith(" = ''")]
+    return "\n".join(lines + defaults)
+
+
 def _formula(tex: str, options: dict[str, bool]) -> str:
     return f"\\[{escape(tex)}\\]" if options["display_mode"] else f"\\({escape(tex)}\\)"
 
 
 def _output(output: NotebookNode, markdown: MarkdownIt) -> str:
-    data, metadata = output.get("data", {}), output.get("metadata", {})
+    data = output.get("data", {})
+    metadata = output.get("metadata", {})
     if "glue" in metadata.get(KEY, {}):
         return ""
     if "image/png" in data:
-        about = "".join(
-            f' {key}="{escape(str(text))}"' for key, text in metadata.get("image/png", {}).items()
-        )
-        return f'<img src="data:image/png;base64,{data["image/png"]}"{about}>'
+        attributes = [f'{key}="{escape(str(text))}"' for key, text in metadata.get("image/png", {}).items()]
+        return f'<img src="data:image/png;base64,{data["image/png"]}" {" ".join(attributes)}>'
     if "text/markdown" in data:
         return str(markdown.render(data["text/markdown"]))
-    return str(
-        data.get("text/html") or f"<pre>{escape(data.get('text/plain') or output.get('text', ''))}</pre>"
-    )
+    if "text/html" in data:
+        return str(data["text/html"])
+    text = data.get("text/plain") or output.get("text", "")
+    return f"<pre>{escape(text)}</pre>"

@@ -94,6 +94,7 @@ def lay_out(cells: Cells, known_name: str = "", is_outcome: bool = False) -> She
     keys = [_key(names[j]) for j in sampled]
     outcome = keys.index(_key(known_name)) if is_outcome and known_name and _key(known_name) in keys else None
 
+    start = _first_row_of_data(top, max(header_rows, default=-1) + 1, start, outcome)
     rows = np.arange(start, len(cells.lines))
     _check_some_data(rows)
     last = cells.rows(rows[-LAST_ROWS:].tolist(), sampled)
@@ -243,25 +244,40 @@ def _joined(rows: list[list[str]]) -> list[str]:
     return names
 
 
+def _first_row_of_data(top: list[list[str]], after: int, start: int, outcome: int | None) -> int:
+    """`start`, or an earlier row that has an outcome or only numbers, though it is mostly gaps or words."""
+    classes = set() if outcome is None else {row[outcome] for row in top[start:]} - {""}
+    for i in range(after, start):
+        cells = [cell for cell in top[i] if cell]
+        only_numbers = not top[i][0] and bool(cells) and all(map(is_number, cells))
+        if only_numbers or (outcome is not None and top[i][outcome] in classes):
+            return i
+    return start
+
+
 def _count_notes(last: list[list[str]], earlier: list[list[str]], outcome: int | None) -> int:
-    """How many of the last rows are footnotes or totals. A "Total knee" with an outcome is neither."""
+    """How many of the last rows are footnotes or summaries.
+
+    A row that has an outcome is data, be it a "Total knee" or a dog called Max, unless it stands among other
+    summaries.
+    """
     usual = max(map(_filled, last))
-    for count, row in enumerate(reversed(last)):
+    footnotes = 0
+    with_outcome = []
+    for count, row in enumerate(reversed(last[1:])):
         others = earlier + last[: len(last) - count - 1]
         j = next((j for j, cell in enumerate(row) if cell), 0)
         label = folded(row[j])
-        is_footnote = _filled(row) == 1 < usual - 1 and not is_number(label)
-        is_new = all(folded(other[j]) != label for other in others)
-        only_a_summary_word = bool(re.fullmatch(rf"{SUMMARY}\W*", label))
-        if outcome is None:
-            is_summary = only_a_summary_word
-        elif row[outcome] and any(other[outcome] == row[outcome] for other in others):
-            is_summary = only_a_summary_word and label != "total"  # a maximum is one of the classes
+        has_outcome = outcome is not None and row[outcome] in {other[outcome] for other in others} - {""}
+        only_the_word = outcome is None or has_outcome
+        is_summary = re.match(rf"{SUMMARY}\W*$" if only_the_word else SUMMARY, label)
+        if _filled(row) == 1 < usual - 1 and not is_number(label) and not has_outcome:
+            footnotes += 1
+        elif is_summary and all(folded(other[j]) != label for other in others):
+            with_outcome.append(has_outcome)
         else:
-            is_summary = bool(re.match(SUMMARY, label))
-        if not (is_footnote or (is_new and is_summary)):
-            return count
-    return 0
+            break
+    return footnotes if with_outcome == [True] else footnotes + len(with_outcome)
 
 
 def _is_empty(cells: Cells, rows: Indices, column: int) -> bool:

@@ -261,11 +261,15 @@ def _are_identifiers(column: Column, values: Floats, distinct: Floats, counts: n
     unnamed = name == f"column {column.position + 1}"
     if is_first and unnamed and (once_each or (column.sheet.has_header and len(distinct) >= FEW)):
         return True
-    if identifiers.names_a_row_number(name) and is_first and len(distinct) >= FEW:
+    row_numbers = is_first and identifiers.names_a_row_number(name)
+    if row_numbers and once_each:
         return True
-    if once_each:
+    if once_each or row_numbers:
         steps = np.diff(column.by_row(values))
-        if (steps > 0).all() and np.median(steps) == 1:
+        counts_up = np.mean(steps == 1) >= 0.5
+        if counts_up and (row_numbers or (is_first and name == "X")):  # as R calls pandas' unnamed index
+            return True
+        if counts_up and (steps > 0).all():
             raise DoubtError(
                 f"counts up from {distinct[0]:.0f} to {distinct[-1]:.0f}, as row numbers do. Give "
                 f"{option('exclude', name)}, or {option('numeric', name)} if it is a measurement."

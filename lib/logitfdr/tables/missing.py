@@ -6,7 +6,7 @@ from ..checks import Floats
 from .numbers import folded
 
 # What programs and people write for a gap. No number is spelt so.
-GAPS = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "#n/a", "#null!"}
+GAPS = {"", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", ".", "./.", "#n/a", "#null!"}
 GAPS_AMONG_NUMBERS = GAPS | {"missing"}  # among words it is a category that someone chose
 DASHES = {"-", "--", "–", "—", "−"}  # a gap, or zero, or negative
 MAYBE_GAPS = GAPS_AMONG_NUMBERS | DASHES | {"none"}
@@ -30,13 +30,14 @@ def could_be_a_category(gap: str, levels: list[str], share: float) -> bool:
     >>> could_be_a_category("NA", ["EU", "APAC"], 0.1), could_be_a_category("NA", ["male", "female"], 0.1)
     (True, False)
     """
-    if gap in DASHES:
+    if gap in DASHES or (gap and len(levels) == 1):
         return True
     if folded(gap) not in ("na", "null"):  # North America, sodium, a null genotype
         return False
-    words = [level for level in levels if len(level) > 1 and folded(level) not in ("true", "false")]
-    written_alike = any(_letter_case(word) == _letter_case(gap) for word in words)
-    return written_alike or share >= 0.2 or len(levels) < 2
+    if {folded(level) for level in levels} <= {"true", "false"}:  # as R writes a logical column
+        return False
+    written_alike = any(_letter_case(level) == _letter_case(gap) for level in levels if len(level) > 1)
+    return written_alike or share >= 0.2
 
 
 def _letter_case(word: str) -> tuple[bool, bool]:
@@ -58,6 +59,8 @@ def suspect_codes(distinct: Floats, counts: Floats, least_count: int) -> list[fl
     """
     if distinct[0] not in CODES and distinct[-1] not in CODES:
         return []
+    if distinct.tolist() == [-1, 0, 1, 2]:  # a genotype's gap is near, but a scale would be symmetric
+        return [-1.0]
     low = _codes_at_the_top(-distinct[::-1], counts[::-1], sign=-1, least_count=1)
     high = _codes_at_the_top(distinct[low:], counts[low:], sign=1, least_count=least_count)
     if high and not low:  # the high codes may have hidden the low ones

@@ -102,6 +102,7 @@ def _nested(codes: Indices, subjects: Indices) -> bool:
 
 
 def _mixed_labels(reading: Reading, y: Floats) -> str:
+    """Some of the values whose rows differ in their outcome, or "" if there are none."""
     codes, labels = pd.factorize(reading.values)
     mixed = np.asarray(labels)[identifiers.mixed_outcomes(codes, y)].tolist()
     return listed([f"{label:.15g}" if isinstance(label, float) else label for label in mixed], 3)

@@ -144,6 +144,21 @@ def test_labels_and_covariates_are_joined_by_identifier(named, join, transposed)
         assert text in repr(table)
 
 
+def test_subjects_in_the_file_of_labels_are_found(named, join):
+    patient = np.arange(120) // 2
+    table = join(named.assign(patient_id=patient, outcome=patient % 2), target="outcome")
+    np.testing.assert_array_equal(table.subjects, patient)
+    assert list(table.X) == ["marker", "twice"]
+
+
+def test_a_second_file_may_hold_only_covariates(named, tmp_path):
+    named[["marker", "outcome"]].to_csv(tmp_path / "X.csv")
+    named[["age"]][::-1].to_csv(tmp_path / "more.csv")
+    table = read_table(tmp_path / "X.csv", "outcome", labels=tmp_path / "more.csv", id="sample", adjust="age")
+    np.testing.assert_array_equal(table.y, named.outcome)
+    np.testing.assert_array_equal(table.covariates.age, named.age)
+
+
 def test_labels_that_cannot_be_joined(named, join):
     labels = named[["outcome"]]
     for frame, options, message in [

@@ -131,6 +131,8 @@ def test_a_reference_and_complete_cases(base, saved):
     assert (table.rows_left_out, table.places[0]) == ({"a missing value": 5}, 7)
     with pytest.raises(ValueError, match="no category 'green'"):
         saved(frame, reference={"race": "green"})
+    with pytest.raises(ValueError, match="'marker' has too many values"):
+        saved(frame, reference="marker=5")
 
 
 def test_the_case_does_not_depend_on_which_class_is_rarer(base, saved):

@@ -335,6 +335,8 @@ def _words(column: Column, declared: Declared) -> Reading:
     is_gap = [gap or text.lower() in gap_spellings for text, gap in zip(texts, is_declared, strict=True)]
     levels = [None if gap else text for text, gap in zip(texts, is_gap, strict=True)]
     kind = _kind_of_words(column, levels)
+    if kind != CATEGORIES and column.name in declared.reference:
+        raise ValueError(f"reference: {column.name!r} has too many values to be a column of categories.")
     if kind != CATEGORIES:
         return _categories(column, levels, declared, kind)
 

@@ -16,8 +16,9 @@ from ..words import listed, plural
 from . import joining
 from .columns import columns_of
 from .formats import read_cells
+from .identifiers import names_a_subject
 from .layout import Sheet, lay_out
-from .meaning import Declared, Reading, read_column, read_identifier
+from .meaning import IDENTIFIERS, Declared, Reading, read_column, read_identifier
 from .outcome import Outcome, read_outcome
 from .subjects import settle_subjects
 
@@ -131,6 +132,9 @@ class Study:
         self.remarks += joined.remarks
         others = {name: j for name, j in labels.columns.items() if name != joined.labels_id}
         self.labels = replace(joined.labels, columns=others)
+        if target and not self.labels.named(target) and self.data.named(target):
+            self.target = self.data.named(target)  # the second file holds only covariates
+            return
         if not others or (not target and len(others) > 1):
             raise ValueError(
                 f"Name the outcome in {file.name} with --target. It has {listed(labels.columns)}."
@@ -199,7 +203,8 @@ class Study:
 
     def _read_outcome(self, target: str, positive: str | None) -> None:
         wanted = None if positive is None else str(positive)
-        outcome = read_outcome(self.labels or self.data, target, wanted, self.declared.gaps(target))
+        sheet = self.labels if self.labels and target in self.labels.columns else self.data
+        outcome = read_outcome(sheet, target, wanted, self.declared.gaps(target))
         known = np.flatnonzero(~np.isnan(outcome.y))
         if len(known) < len(outcome.y):
             self.remarks.append(f"Rows set aside for having no outcome: {len(outcome.y) - len(known):,}.")
@@ -208,26 +213,28 @@ class Study:
         self.outcome = outcome._replace(y=outcome.y[known])
 
     def _read_columns(self) -> dict[str, Reading]:
-        """All of the table's columns, and those of the second file that have been given a role."""
+        """All of the table's columns, and those of the second file that have a role or name subjects."""
         left_out = {*self.excluded, self.target} - {self.subject}
-        wanted = [(self.data, [name for name in self.data.columns if name not in left_out])]
-        if self.labels:
-            others = [name for name in self.labels.columns if name not in self.data.columns]
-            used = [name for name in others if name in self.adjusted or name == self.subject]
-            wanted.append((self.labels, used))
-            unused = [name for name in others if name not in used and name not in left_out]
-            if unused:
-                count = plural(len(unused), "column")
-                self.remarks.append(
-                    f"Not adjusted for, and so not used, {count} of the labels: {listed(unused)}."
-                )
+        readings = self._read(self.data, [name for name in self.data.columns if name not in left_out])
+        if self.labels is None:
+            return readings
+        others = [name for name in self.labels.columns if name not in left_out and name not in readings]
+        with_role = [name for name in others if name in self.adjusted or name == self.subject]
+        readings |= self._read(self.labels, with_role)
+        maybe_subjects = [name for name in others if name not in with_role and names_a_subject(name)]
+        for name, reading in self._read(self.labels, maybe_subjects).items():
+            if reading.kind == IDENTIFIERS:
+                readings[name] = reading
+        unused = [name for name in others if name not in readings]
+        if unused:
+            self.remarks.append(f"Beside the labels, but not adjusted for and so not used: {listed(unused)}.")
+        return readings
+
+    def _read(self, sheet: Sheet, names: list[str]) -> dict[str, Reading]:
         readings = {}
-        for sheet, names in wanted:
-            for column in columns_of(sheet, names):
-                if column.name in (self.subject, self._id):
-                    readings[column.name] = read_identifier(column, self.declared)
-                else:
-                    readings[column.name] = read_column(column, self.declared)
+        for column in columns_of(sheet, names):
+            read = read_identifier if column.name in (self.subject, self._id) else read_column
+            readings[column.name] = read(column, self.declared)
         return readings
 
 

@@ -101,7 +101,7 @@ class Solver:
             stalled = attempt == _FACTORS_IN_SINGLE
             if stalled:
                 self.precision = np.float64
-            if problem.Z.dtype == np.float32 and (stalled or penalty * tolerance < self.rounding):
+            if (stalled or penalty * tolerance < self.rounding) and problem.Z.dtype == np.float32:
                 problem.store(np.float64)
             if attempt:
                 self.refactor()

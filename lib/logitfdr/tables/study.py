@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .. import checks
-from ..words import listed, plural
+from ..words import listed
 from . import joining
 from .columns import columns_of
 from .formats import read_cells

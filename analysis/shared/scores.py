@@ -21,3 +21,10 @@ def estimates(found):
         "kappa2_high": found.kappa2_interval[1],
     }
     return {name: float(f"{value:.4g}") for name, value in values.items()}
+
+
+def score_ranking(evidence, coef, share):
+    """The score of the columns with most evidence, as many as `share` times the number of signals."""
+    count = round(share * (coef != 0).sum())
+    ranks = (-evidence).argsort(kind="stable").argsort()
+    return score(ranks < count, coef)

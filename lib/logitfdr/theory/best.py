@@ -8,10 +8,11 @@ Where these have several solutions, message passing stops at the one with the le
 says which one the posterior itself is at.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import brentq
+from scipy.optimize import bisect, brentq
 from scipy.special import log_expit, log_ndtr, ndtr, ndtri_exp
 
 from ..checks import Floats
@@ -20,7 +21,8 @@ from .curves import Curve, Tradeoff, false_share
 from .quadrature import REACH, density, logistic_normal, panels
 
 _SCAN_POINTS = 60  # solutions that lie closer than a step of this scan can be missed, where they merge
-_AREA_PANELS = 6  # with eight nodes each, for the free energy between two solutions
+_AREA_PANELS = 10  # with eight nodes each, for the free energy between two solutions
+_SIGNAL_TO_NOISE = np.geomspace(1, 200, 300)  # E[B'²]/v, from hardly any signal found to nearly all
 _LOPSIDED = 30  # the log odds at which one tail has, to 13 digits, all of the selected nulls
 _BISECTIONS = 30  # the TPP is flat in the split between the tails, so this leaves rounding error
 
@@ -94,8 +96,7 @@ def fixed_points(model: Model) -> list[FixedPoint]:
     # A round is increasing in q, so every solution lies between its results from q = 0 and from q = κ².
     low = explained_variance(model, noise_at(model, 0))
     high = explained_variance(model, noise_at(model, model.kappa2))
-    angles = np.linspace(0, np.pi / 2, _SCAN_POINTS)
-    scan = low + (high - low) * np.sin(angles) ** 2  # densest at the ends, where the solutions tend to be
+    scan = _dense_at_ends(low, high, _SCAN_POINTS)
     gains = np.array([progress(explained, model) for explained in scan])
 
     solutions = []
@@ -116,7 +117,7 @@ def free_energy(model: Model, start: float, end: float) -> float:
     """
     if start == end:
         return 0.0
-    explained, width = panels(np.linspace(start, end, _AREA_PANELS + 1))
+    explained, width = panels(_dense_at_ends(start, end, _AREA_PANELS + 1))
     step = 1e-3 * width.min()
     above = np.array([1 / noise_at(model, q + step) for q in explained])
     below = np.array([1 / noise_at(model, q - step) for q in explained])
@@ -125,10 +126,47 @@ def free_energy(model: Model, start: float, end: float) -> float:
     return float(-width @ (gains * precision_slope) / 2)
 
 
+def _dense_at_ends(low: float, high: float, points: int) -> Floats:
+    """Points from `low` to `high` that crowd at both ends, where the equations change fastest."""
+    return low + (high - low) * np.sin(np.linspace(0, np.pi / 2, points)) ** 2
+
+
+def best_fixed_point(model: Model) -> FixedPoint:
+    """The solution that describes the posterior: the one with the least free energy."""
+    return min(fixed_points(model), key=lambda point: point.free_energy)
+
+
+def hard_phase(model: Model) -> tuple[float, float] | None:
+    """The range of δ in which message passing falls short of the limit, if there is one.
+
+    The model's own δ plays no part.
+
+    Examples
+    --------
+    >>> hard_phase(Model(delta=1, sparsity=0.05, kappa2=4, signal="two-point")) is None
+    True
+    """
+    # Each noise level solves the equations at one δ. Solutions coexist where that δ falls with the noise.
+    noises = model.kappa2 / model.sparsity / _SIGNAL_TO_NOISE
+    explained = np.array([explained_variance(model, noise) for noise in noises])
+    deltas = 1 / (noises * np.array([information_per_row(model, q) for q in explained]))
+    unstable = np.flatnonzero(np.diff(deltas) < 0)
+    if unstable.size == 0:
+        return None
+    poor_solution_ends = float(deltas[unstable[0]])
+    good_solution_begins = float(deltas[unstable[-1] + 1])
+    between = explained[unstable].mean()
+
+    def lead(delta: float) -> float:
+        """Positive if the posterior is at the good solution."""
+        return best_fixed_point(replace(model, delta=delta)).explained - between
+
+    return bisect(lead, good_solution_begins, poor_solution_ends, rtol=1e-4), poor_solution_ends
+
+
 def best_curve(model: Model) -> Curve:
     """The curve of the posterior probabilities."""
-    likeliest = min(fixed_points(model), key=lambda point: point.free_energy)
-    return _likelihood_ratio_curve(model, "best", likeliest.noise)
+    return _likelihood_ratio_curve(model, "best", best_fixed_point(model).noise)
 
 
 def message_passing_curve(model: Model) -> Curve:

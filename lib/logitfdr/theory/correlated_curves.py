@@ -9,7 +9,7 @@ from ..checks import Floats
 from ..constructions import mvr
 from ..model import Model
 from ..seeds import generator
-from .correlated import MOST_COLUMNS, LassoLimits, check_size, sum_pairs, lasso_limits, ratio_with_error
+from .correlated import MOST_COLUMNS, LassoLimits, check_size, lasso_limits, ratio_with_error, sum_pairs
 from .curves import Contest, Curve, Tradeoff
 from .gaussian_lasso import columns_of, draw_coefficients
 from .knockoffs import Doubled

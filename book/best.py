@@ -1,0 +1,320 @@
+# %% [markdown]
+# # How much could any method find?
+#
+# **Is a low power the method's fault, or the data's?** There is a curve that no method can pass, and it can
+# be computed. In the setting below, at an FDP of {glue:text}`level`, it allows {glue:text}`best` of the
+# signals to be found. Knockoffs find {glue:text}`knockoff`, the lasso {glue:text}`lasso`, and one split of
+# the data {glue:text}`ds`. Neither paper has this curve. It follows from {cite:t}`barbier2019`.
+
+# %% tags=["parameters"]
+delta = 2.0  # samples per predictor
+sparsity = 0.1  # the share of predictors that matter
+kappa2 = 4.0  # the variance of the true log odds
+signal = "two-point"  # equal effects; or "gaussian"
+prevalence = None  # the share of cases; None for a model with no intercept
+fdr = 0.1  # the FDP at which methods are compared
+features = 1000  # predictors in the simulations
+replications = 60
+default_replications = 24  # for the default method, which is slower
+
+# %% tags=["checks"]
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import brentq
+
+import logitfdr as lf
+from logitfdr import checks, plots
+from logitfdr.publishing.page import glue, say, show, table
+from logitfdr.studies import load_study
+from logitfdr.theory.best import best_fixed_point, fixed_points, hard_phase
+
+checks.number("sparsity", sparsity, 0, 1)
+checks.count("default_replications", default_replications, 2, 100_000)
+plots.use_style()
+
+# %% [markdown]
+# (sec-best-rule)=
+# ## The best rule
+#
+# Take the model of {ref}`sec-model`, and grant a method more than any real one has: it knows the law of $B$,
+# and so $s$ and $\kappa^2$. It can then compute each column's posterior probability of being a signal,
+# $P(\beta_j \ne 0 \mid X, y)$. The expected number of true discoveries in a list is the sum of those
+# probabilities over the list. So of all lists of one length, the one with the highest probabilities has the
+# most true discoveries and the fewest false ones. The curve of that rule bounds every other method's.
+#
+# The bound is on the mean over coefficients drawn from $B$, in random places. A method that is told where to
+# look can beat it.
+#
+# (sec-best-equations)=
+# ## Two equations
+#
+# The posterior is a sum over $2^p$ sets of signals, but its limit is simple. As for the lasso, we leave out
+# a row and then a column, and ask that the two pictures agree.
+#
+# **Leave out a row.** The other rows give a posterior mean for its log odds. Let $q$ be the variance of that
+# prediction, between 0 and $\kappa^2$, so that the prediction is $\sqrt q\, z$ for a standard Gaussian $z$.
+# What it misses is Gaussian too, with variance $\kappa^2 - q$. The row's chance of being a case, and the
+# slope of that chance in the log odds, are
+#
+# $$
+# m(z) = E\,\rho'\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big), \qquad
+# m'(z) = E\,\rho''\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big),
+# $$ (eq-best-risk)
+#
+# where $b_0$ is the intercept. A label is a coin with chance $m$, so its Fisher information about the log
+# odds is $m'^2 / (m(1 - m))$.
+#
+# **Leave out a column.** Coefficient $\beta_j$ moves row $i$'s log odds by $x_{ij}\beta_j$, which is small.
+# So its log likelihood is quadratic, and the curvature is the rows' information, each weighted by
+# $x_{ij}^2 \approx 1/p$. That is the likelihood of one Gaussian observation
+#
+# $$
+# U = B + \sqrt v\, Z, \qquad \frac1v = \delta\, J(q), \qquad J(q) = E\,\frac{m'(Z)^2}{m(Z)\,(1 - m(Z))} .
+# $$ (eq-best-noise)
+#
+# The coefficient's posterior mean is $E(B \mid U)$, and the predictions are sums of such means. So
+#
+# $$
+# q = Q(v), \qquad Q(v) = E\big[E(B \mid U)^2\big] .
+# $$ (eq-best-explained)
+#
+# The two equations feed each other. Every signal that is found stops being noise in the search for the rest.
+#
+# **The curve.** The posterior probability now depends on $U$ alone. If the law of $B$ is symmetric, it grows
+# with $|U|$, and the best rule selects where $|U| > t\sqrt v$:
+#
+# $$
+# \mathrm{tpp}(t) = P\big(|B'/\sqrt v + Z| > t\big), \qquad
+# \mathrm{fdp}(t) = \frac{2(1 - s)\,\Phi(-t)}{2(1 - s)\,\Phi(-t) + s\,\mathrm{tpp}(t)} .
+# $$ (eq-best-curve)
+#
+# For any other law the two tails get their own thresholds, at which the likelihood ratios are equal. Compare
+# {eq}`eq-lasso-limits`: the lasso's curve has the same form, with more noise, $(\nu/\theta)^2$ in place of
+# $v$.
+
+# %% tags=["show-input"]
+model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
+best = lf.tradeoff(model, method="best")
+power = {method: lf.power(model, fdr, method) for method in ("best", "knockoff", "lasso", "ds")}
+
+# %%
+point = best_fixed_point(model)
+tuned = lf.tune(model)
+say(rf"""
+    At $\delta = {delta:g}$, $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, the posterior explains
+    {point.explained / kappa2:.0%} of the variance of the log odds, and sees each coefficient through noise of
+    variance $v = {point.noise:.2f}$. The tuned lasso's noise is {(tuned.nu / tuned.theta) ** 2:.2f}.
+""")
+glue(level=f"{fdr:.0%}", **{method: f"{share:.0%}" for method, share in power.items()})
+
+# %% [markdown]
+# (sec-all-methods)=
+# ## Every method on one pair of axes
+#
+# To check the limit we need an algorithm that should attain it. *Approximate message passing*
+# {cite:p}`rangan2011` runs the two steps above on the data, in turn, with the true law of $B$. It is not a
+# method for real studies, where that law is unknown. The default method of `select` has to learn the law.
+
+# %%
+setting = {"delta": delta, "sparsity": sparsity, "kappa2": kappa2, "signal": signal}
+setting |= {"prevalence": prevalence, "features": features}
+runs = load_study("best_curve").results([setting], replications)
+default = load_study("best_default").results([setting], default_replications)
+
+
+def draw_means(ax, rows, **style):
+    """The mean FDP and TPP of the lists of each length, with two standard errors."""
+    lists = rows.groupby("length", dropna=False)
+    means = lists[["fdp", "tpp"]].mean()
+    errors = 2 * lists[["fdp", "tpp"]].sem()
+    ax.errorbar(means.tpp, means.fdp, errors.fdp, errors.tpp, linestyle="none", linewidth=1, **style)
+
+
+looks = [
+    ("lasso", "lasso", "lasso", plots.BLUE, "--", "o"),
+    ("ds", "ds", "data splitting", plots.GREEN, ":", "s"),
+    ("knockoff", "knockoff", "knockoffs", plots.RED, "-.", "^"),
+    ("best", "message-passing", "the limit", plots.GREY, "-", "D"),
+]
+figure, (ax,) = plots.panels(1, height=4.6)
+for method, procedure, label, colour, dashes, marker in looks:
+    lf.tradeoff(model, method).plot(ax, color=colour, linestyle=dashes, label=label)
+    draw_means(ax, runs[runs.procedure == procedure], color=colour, marker=marker, markersize=4)
+ranking = default[default.procedure == "ranking"]
+selection = default[default.procedure == "selection"]
+draw_means(ax, ranking, color=plots.PURPLE, marker="x", markersize=7, label="the default's ranking")
+draw_means(ax, selection, color=plots.ORANGE, marker="*", markersize=11, label="the default at level 0.1")
+ax.set(xlim=(0, 1), ylim=(0, max(0.35, 1.1 * runs.groupby(["procedure", "length"]).fdp.mean().max())))
+plots.legend_below(figure)
+show(
+    figure,
+    "fig-all-methods",
+    caption=rf"Five methods and the limit, at $\delta = {delta:g}$, $s = {sparsity:g}$ and "
+    rf"$\kappa^2 = {kappa2:g}$, with {signal} signals. Curves are solved live. Points are each method's top "
+    f"columns, in lists of four lengths, and those on the limit are message passing's. They are means of "
+    f"{replications} data sets ({default_replications} for the default) with {features:,} predictors, "
+    f"{runs.attrs['source']}, with two standard errors. In neither paper.",
+    alt="Four rising curves of FDP against TPP, each with simulated points on it. The limit lies furthest "
+    "right, with the default's ranking close to it. Then come knockoffs, the lasso and data splitting.",
+)
+
+# %% [markdown]
+# Lower and further right is better. Two things separate a method from the limit. Its *ranking* of the columns
+# sets its curve. Its *stopping rule* sets where on the curve it ends, and a cautious one leaves part of the
+# level unspent.
+#
+# (sec-best-samples)=
+# ## The gap, in samples
+#
+# A gap in power is easier to judge as a cost. If a method finds as much with $n$ rows as the best rule would
+# with $n^*$, it needs $n/n^*$ times the samples.
+
+
+# %%
+def with_cost(each, tpp):
+    """A power, and how many times the best rule's samples it took."""
+    needed = brentq(
+        lambda ratio: lf.power(replace(each, delta=ratio), 0.1, "best") - tpp, 0.01, 100, rtol=1e-4
+    )
+    return f"{tpp:.2f} (×{each.delta / needed:.2f})"
+
+
+stored = load_study("best_default").results().query("procedure == 'selection'")
+by_setting = stored.groupby(["delta", "sparsity", "kappa2", "signal"], sort=False)
+titles = {"knockoff": "Knockoffs", "lasso": "Lasso", "ds": "One split"}
+costs = {}
+for (ratio, share, strength, shape), selections in by_setting:
+    each = lf.Model(ratio, share, strength, shape)
+    row = {"Limit": f"{lf.power(each, 0.1, 'best'):.2f}", "Default": with_cost(each, selections.tpp.mean())}
+    row |= {title: with_cost(each, lf.power(each, 0.1, method)) for method, title in titles.items()}
+    costs[f"{ratio:g}, {share:g}, {strength:g}, {shape}"] = row
+rates = by_setting.fdp.mean()
+table(
+    pd.DataFrame(costs).T.rename_axis(r"$\delta$, $s$, $\kappa^2$, signal"),
+    f"Power at level 0.1, and in brackets the samples needed, as a multiple of the best rule's. The lasso is "
+    f"given the penalty at which its FDP is 0.1. The default's power is a stored mean of "
+    f"{by_setting.size().min()} data sets with 1,000 predictors, with a standard error of at most "
+    f"{by_setting.tpp.sem().max():.3f}, and its FDR is {rates.min():.2f} to {rates.max():.2f}. The other "
+    f"columns are limits, solved live.",
+)
+
+# %% [markdown]
+# The lasso and knockoffs lose most when the effects are equal. The posterior can then use the gap between
+# zero and the signals' size, and a convex penalty cannot: it shrinks every signal, and what it fails to fit
+# stays in the noise.
+#
+# (sec-hard-phase)=
+# ## Where message passing falls short
+#
+# Equations {eq}`eq-best-noise` and {eq}`eq-best-explained` can have two stable solutions. In the poor one,
+# few signals are found, so the noise is large, so few are found. In the good one nearly all are known, and
+# keep each other in view. Message passing starts from $q = 0$ and stops at the poor one. The posterior is at
+# the one with the lower *free energy*
+#
+# $$
+# F(q, v) = I(B; U) + \delta\, E\,H\big(m(Z)\big) - \frac{\kappa^2 - q}{2v} ,
+# $$ (eq-free-energy)
+#
+# where $I$ is the mutual information, and $H(m) = -m\log m - (1 - m)\log(1 - m)$ is a label's entropy.
+# Setting its slopes in $q$ and $1/v$ to zero gives the two equations back. `method="best"` finds every
+# solution and takes the one with the least $F$. `method="message-passing"` takes the first.
+
+# %%
+count = len(fixed_points(model))
+say(f"In the setting above, the number of stable solutions is {count}.")
+
+hard_runs = load_study("hard_phase").results()
+hard = lf.Model(1, hard_runs.sparsity[0], hard_runs.kappa2[0], "two-point")
+begins, ends = hard_phase(hard)
+
+
+def found_in_full_list(each, method):
+    """The TPP of a list with as many columns as there are signals, where it equals 1 − FDP."""
+    curve = lf.tradeoff(each, method)
+    return np.interp(1, (curve.tpp + curve.fdp)[::-1], curve.tpp[::-1])
+
+
+jumps = np.outer([begins, ends], [0.998, 1.002]).ravel()
+ratios = np.sort(np.concatenate([np.linspace(0.15, 0.6, 16), jumps]))
+figure, (ax,) = plots.panels(1, height=4.0)
+ax.axvspan(begins, ends, color=plots.ORANGE, alpha=0.2, linewidth=0)
+for method, label, colour, dashes in [
+    ("best", "the limit", plots.GREY, "-"),
+    ("message-passing", "message passing, theory", plots.BLUE, "--"),
+]:
+    shares = [found_in_full_list(replace(hard, delta=ratio), method) for ratio in ratios]
+    ax.plot(ratios, shares, color=colour, linestyle=dashes, label=label)
+for start, colour, marker in [("prior", plots.BLUE, "o"), ("truth", plots.RED, "x")]:
+    found = hard_runs[hard_runs.start == start].groupby("delta").tpp
+    means = found.mean()
+    ax.errorbar(
+        means.index, means, 2 * found.sem(), fmt=marker, color=colour, label=f"started from the {start}"
+    )
+ax.set(xlabel=r"samples per predictor $\delta$", ylabel="true positive proportion", ylim=(0, 1.04))
+plots.legend_below(figure, columns=2)
+show(
+    figure,
+    "fig-hard-phase",
+    caption=rf"Equal effects with $s = {hard.sparsity:g}$ and $\kappa^2 = {hard.kappa2:,g}$: the share of the "
+    f"signals in a list as long as their number. In the band, message passing falls short of the limit. "
+    f"Curves are solved live. Points are stored means of {found.size().min()} data sets with "
+    f"{hard_runs.features[0]:,} predictors, with two standard errors. In neither paper.",
+    alt="The limit jumps to 1 at the left edge of a narrow band, and message passing at its right edge. Runs "
+    "started from the truth stay at 1 well to the left of the band.",
+)
+say(rf"""
+    For $\delta$ from {begins:.3f} to {ends:.3f} the data determine nearly every signal, and message passing
+    does not find them. To the left of the band the good solution still exists, and runs that start from the
+    truth stay in it. But there it has the higher free energy: wrong sets of signals, taken together, explain
+    the labels better. So taking the good solution whenever it exists would overstate the limit.
+""")
+
+# %%
+windows = {}
+for strength in (4, 25, 100, 400):
+    row = {}
+    for share in (0.1, 0.01, 0.001):
+        window = hard_phase(lf.Model(1, share, strength, "two-point"))
+        row[f"$s = {share:g}$"] = "none" if window is None else f"{window[0]:.3g} to {window[1]:.3g}"
+    windows[strength] = row
+table(
+    pd.DataFrame(windows).T.rename_axis(r"$\kappa^2$"),
+    r"The range of $\delta$ in which message passing falls short, for equal effects. Solved live.",
+)
+
+# %% [markdown]
+# A gap needs labels that are almost free of noise, and even then it is narrow. At the strengths met in
+# medicine or genetics there is none, and computing is not what stands between a method and the limit.
+#
+# (sec-best-status)=
+# ## What is proved
+#
+# - {cite:t}`barbier2019` prove that the free energy gives the limit of the mutual information, and of the
+#   least error of estimation, for generalised linear models with independent columns. They also identify the
+#   solution that message passing reaches.
+# - {cite:t}`celentano2020` prove that no method which only multiplies by $X$ and $X^\top$ a fixed number of
+#   times, such as gradient descent, estimates better than message passing. That no fast algorithm at all can
+#   do so is a conjecture.
+# - The curve {eq}`eq-best-curve` needs a little more: that each coefficient's whole posterior is that of
+#   $B$ given $U$. We take that as a prediction, which {numref}`fig-all-methods` supports. {cite:t}`ahn2022`
+#   study the same optimal curve for linear models.
+# - For a case-control study, `method="best"` weights the rows as the study samples them. That is a
+#   prediction too, and it bounds the methods that model $y$ given $X$, as all of this book's do.
+#
+# :::{admonition} Exercise: the first step
+# :class: dropdown
+# Put $q = 0$ and $b_0 = 0$ into {eq}`eq-best-noise`. Which familiar method has this noise?
+#
+# Then $m = 1/2$, so $v = 1/(4\delta\,[E\rho''(\kappa Z)]^2)$. That is $(\nu/\theta)^2$ for the lasso at a
+# penalty that selects nothing, whose scores are the columns' plain correlations with $y$. So the first round
+# of message passing tests each column on its own, and all later rounds are the gain from fitting them
+# together.
+# :::
+#
+# ## What to take away
+#
+# - If `lf.power(model, fdr, "best")` is low, no method will help. The study needs more rows or fewer columns.
+# - The limit takes two equations: what a row tells about a coefficient, and what the coefficients explain.
+# - It assumes independent columns. {doc}`correlated` shows what changes without that.

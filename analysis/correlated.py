@@ -30,11 +30,12 @@ def replicate(rng, *, design, correlation, delta, sparsity, kappa2, signal, feat
         for lam, fit in zip(lams, fits, strict=True)
     ]
     if knockoffs:
-        # The penalty is tuned by the data, not by the theory. The limits do not see the threshold's +1.
+        # The penalty is tuned by the data, not by the theory.
         W = lf.lcd(X, knockoffs_for(model, features).draw(X, rng=rng), y, intercept=False)
-        for level in LEVELS:
-            selected = lf.threshold(W, level, offset=0) <= W
-            rows.append({"procedure": "knockoff", "at": level, **score(selected, coef)})
+        for procedure, offset in {"knockoff": 0, "knockoff+": 1}.items():
+            for level in LEVELS:
+                selected = lf.threshold(W, level, offset) <= W
+                rows.append({"procedure": procedure, "at": level, **score(selected, coef)})
     return rows
 
 
@@ -61,8 +62,10 @@ REAL = [setting | {"gaussian": gaussian} for setting in (GENOTYPES, WISCONSIN) f
 
 
 def replications(setting):
-    """Enough for standard errors near 0.006. Wisconsin's six signals need many more."""
-    return {1000: 100, 500: 120, 30: 400}.get(setting["features"], 3)
+    """More where data sets differ more: with factors, with knockoffs, and with Wisconsin's six signals."""
+    if setting["design"] in ("factors", "Wisconsin"):
+        return 400
+    return 200 if setting["knockoffs"] else 100
 
 
 STUDY = Study(replicate, GAUSSIAN + REAL, replications, check=[GAUSSIAN[2] | {"features": 100}, REAL[-1]])

@@ -17,6 +17,6 @@ def replicate(rng, *, delta, sparsity, kappa2, features):
     ]
 
 
-SETTING = {"sparsity": 0.05, "kappa2": 1000, "features": 6000}
+SETTING = {"sparsity": 0.05, "kappa2": 1000, "features": 4000}
 SETTINGS = [SETTING | {"delta": delta} for delta in (0.2, 0.3, 0.36, 0.43, 0.5, 0.55)]
 STUDY = Study(replicate, SETTINGS, replications=20, check=SETTINGS[-1] | {"features": 400})

@@ -27,10 +27,14 @@ def replicate(rng, *, method, delta, sparsity, kappa2, features):
     return rows
 
 
-# The second paper's Figure 1 at r = 0 and size 11, where the MLE exists; then a study where it does not.
+# The second paper's Figure 1 at r = 0 and size 11, where the MLE only just exists on a half. Then a study
+# where it exists with room to spare, and one where it does not.
 FIGURE_ONE = {"delta": 6, "sparsity": 0.1, "kappa2": 50 * 11**2 / 3000, "features": 500}
+TALL = {"delta": 10, "sparsity": 0.2, "kappa2": 2, "features": 400}
 CROWDED = {"delta": 3, "sparsity": 0.1, "kappa2": 4, "features": 1000}
-SETTINGS = [sizes | {"method": method} for sizes in (FIGURE_ONE, CROWDED) for method in ("ds", "ds-fast")]
+SETTINGS = [
+    sizes | {"method": method} for sizes in (FIGURE_ONE, TALL, CROWDED) for method in ("ds", "ds-fast")
+]
 STUDY = Study(
     replicate,
     SETTINGS,

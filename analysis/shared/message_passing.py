@@ -5,8 +5,8 @@ from scipy.special import softmax
 
 from logitfdr.theory.quadrature import logistic_normal
 
-MOST_ROUNDS = 300
-DAMPING = 0.3  # the share of the old means and variance that is kept, against oscillation at a finite size
+MOST_ROUNDS = 80
+SETTLED = 1e-6  # the mean square of a round's change, over κ²
 
 
 def posterior(model, estimates, noise):
@@ -31,16 +31,15 @@ def signal_probabilities(model, X, y, start=None):
     for _ in range(MOST_ROUNDS):
         # Onsager's term removes each row's own pull, which leaves a leave-one-out prediction.
         log_odds = model.intercept + X @ mean - unexplained * scores
-        likelihood, slope, _ = logistic_normal(signs * log_odds, np.array(unexplained))
-        scores = signs * slope / np.maximum(likelihood, 1e-12)
+        likelihood, slope, bend = logistic_normal(signs * log_odds, np.array(unexplained))
+        likelihood = np.maximum(likelihood, 1e-12)
+        scores = signs * slope / likelihood
+        information = np.mean(scores**2 - bend / likelihood)  # minus the second derivative of log likelihood
 
-        noise = 1 / (model.delta * np.mean(scores**2))
-        new_mean, variance, probability = posterior(model, mean + noise * (scores @ X), noise)
-        if (
-            np.mean((new_mean - mean) ** 2) < 1e-8 * model.kappa2
-            and abs(variance.mean() - unexplained) < 1e-3
-        ):
+        noise = 1 / (model.delta * information)
+        previous = mean
+        mean, variance, probability = posterior(model, mean + noise * (scores @ X), noise)
+        unexplained = variance.mean()
+        if np.mean((mean - previous) ** 2) < SETTLED * model.kappa2:
             break
-        mean = DAMPING * mean + (1 - DAMPING) * new_mean
-        unexplained = DAMPING * unexplained + (1 - DAMPING) * variance.mean()
     return probability

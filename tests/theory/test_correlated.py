@@ -53,7 +53,7 @@ def test_the_gaussian_lasso_is_scikit_learns():
     fit = lf.solve(model, 0.4)
     root = np.linalg.cholesky(correlation).T
     for scores, found in zip(
-        limits.lasso.scores(fit.theta, fit.nu)[:5], limits.coefficients(0.4), strict=False
+        limits.draws.scores(fit.theta, fit.nu)[:5], limits.coefficients(0.4, limits.draws), strict=False
     ):
         peer = Lasso(alpha=0.4 / 60, fit_intercept=False, tol=1e-10).fit(
             root, np.linalg.solve(root.T, scores)

@@ -25,7 +25,7 @@ from ..checks import Floats, Mask, NoSolutionError
 from ..model import Model
 from ..penalties import Penalty
 from ..seeds import generator
-from .gaussian_lasso import Fit, GaussianLasso, columns_of, draw_coefficients, soft
+from .gaussian_lasso import Draws, GaussianLasso, Means, columns_of, draw_coefficients, soft
 from .guesses import zero_fit
 from .limits import Solution, Values, average, plain, solution_at
 from .newton import Root, newton
@@ -43,11 +43,10 @@ _FLOOR = 0.02  # times the zero fit's ν, and added to λ, so that a logarithmic
 
 
 class Rung(NamedTuple):
-    """The solution at one penalty, with the state of the Gaussian lasso that gives it."""
+    """The solution at one penalty."""
 
     lam: float
     root: Root
-    state: Floats
     limits: dict[str, float]  # the fields that `CorrelatedSolution` has beyond the root
 
 
@@ -56,17 +55,18 @@ class LassoLimits:
 
     def __init__(self, model: Model, correlation: Floats, coef: Floats, random: np.random.Generator) -> None:
         self.model = model
-        self.lasso = GaussianLasso(correlation, coef, random)
-        self.is_signal = self.lasso.coef != 0
+        self.lasso = GaussianLasso(correlation)
+        self.draws = self.lasso.draw(coef, random)
         self.ended = False  # at λ = 0, or where no solution was found
 
         unknowns = zero_fit(model)
         theta, self.noise = np.exp(unknowns[:2])
-        scores = self.lasso.scores(theta, self.noise)
+        scores = self.draws.scores(theta, self.noise)
         self.top = float(np.abs(scores).max())  # the least penalty that selects nothing
         root = Root(unknowns, moments=np.zeros(3), residual=np.array(0.0))
         limits = self._limits(np.zeros_like(scores))
-        self.rungs = [Rung(self.top, root, scores, limits)]
+        self.rungs = [Rung(self.top, root, limits)]
+        self.states = [scores]  # of the Gaussian lasso, at the last two rungs
 
     def solution(self, lam: ArrayLike) -> CorrelatedSolution:
         """The solution at one penalty or several."""
@@ -98,16 +98,19 @@ class LassoLimits:
         values["mse"] = plain(CubicHermiteSpline(heights, mse, np.gradient(mse, heights))(wanted))
         return CorrelatedSolution(source=self, **values)
 
-    def coefficients(self, lam: float) -> Floats:
-        """Draws of the fitted coefficients c·û at one penalty, a row for each."""
+    def coefficients(self, lam: float, draws: Draws) -> Floats:
+        """The fitted coefficients c·û at one penalty, for any draws."""
         if lam >= self.top:
-            return np.zeros(self.is_signal.shape)
-        self._check_reaches(lam)
-        above = [rung for rung in self.rungs if rung.lam > lam]
-        rung = self._settle(lam, above)
-        if rung is None:
-            raise _no_solution(lam, above[-1].lam)
-        return np.exp(rung.root.unknowns[2]) * soft(rung.state, lam)
+            return np.zeros_like(draws.coef)
+        fit = self.solution(lam)
+        scores = draws.scores(fit.theta, fit.nu)
+        self.lasso.expect(selected=fit.gamma * self.model.delta / fit.scale)  # (6b)
+        state = np.clip(scores, -float(lam), float(lam))
+        for _ in range(_MOST_ROUNDS):
+            state = self.lasso.improve(state, scores, lam, _STEPS_PER_ROUND)
+            if self._is_optimal(state, scores, lam, fit.nu):
+                return fit.scale * soft(state, lam)
+        raise _no_solution(lam, lam)
 
     def lowest(self, lam: float) -> float:
         """`lam`, or the last rung's penalty if the ladder ends above it."""
@@ -129,61 +132,72 @@ class LassoLimits:
         shortest, longest = _STRIDE_BOUNDS
         stride = np.clip(_STRIDE_IN_NOISE * self.noise / last, shortest, longest)
         lam = max(float(np.exp(self._height(last) - stride) - _FLOOR * self.noise), 0)
-        rung = self._settle(lam, self.rungs)
-        if rung is not None:
-            self.rungs.append(rung)
-        self.ended = rung is None or lam == 0
+        settled = self._settle(lam)
+        self.ended = lam == 0 or not settled
 
-    def _settle(self, lam: float, above: list[Rung]) -> Rung | None:
-        """Improve û and the unknowns in turn, until neither moves. None if they do not come to rest."""
-        unknowns, state = self._extrapolate(lam, above)
+    def _settle(self, lam: float) -> bool:
+        """Improve û and the unknowns in turn, and add a rung once neither moves. False if they never rest."""
+        unknowns, state = self._extrapolate(lam)
         self.lasso.expect(selected=float(np.mean(np.abs(state) > lam)))
         for _ in range(_MOST_ROUNDS):
             theta, nu = np.exp(unknowns[:2])
-            scores = self.lasso.scores(theta, nu)
+            scores = self.draws.scores(theta, nu)
             state = self.lasso.improve(state, scores, lam, _STEPS_PER_ROUND)
-            fit = self.lasso.examine(state, scores, lam)
-            root = newton(self.model, partial(_column_side_near, self.model.delta, fit, theta, nu), unknowns)
+            estimates = soft(state, lam)
+            means = self.lasso.means(estimates, self.draws)
+            columns = partial(_column_side_near, self.model.delta, means, theta, nu)
+            root = newton(self.model, columns, unknowns)
             if not root.found:  # û is still too rough
                 continue
             change = np.abs(root.unknowns - unknowns).max()
-            violation = fit.violation / (lam + _FLOOR * nu)
             unknowns = root.unknowns
-            if max(change, violation) <= TOLERANCE:
-                coef = np.exp(unknowns[2]) * fit.estimates
-                return Rung(lam, root._replace(residual=change), state, self._limits(coef))
-        return None
+            if change <= TOLERANCE and self._is_optimal(state, scores, lam, nu):
+                c = np.exp(unknowns[2])
+                self.rungs.append(Rung(lam, root._replace(residual=change), self._limits(c * estimates)))
+                self.states = [self.states[-1], state]
+                return True
+        return False
 
-    def _extrapolate(self, lam: float, above: list[Rung]) -> tuple[Floats, Floats]:
-        """The unknowns and the state at λ, on a line through the two rungs above it."""
-        last = above[-1]
-        if len(above) == 1:
-            return last.root.unknowns, last.state
-        before = above[-2]
-        further = float((lam - last.lam) / (last.lam - before.lam))
+    def _is_optimal(self, state: Floats, scores: Floats, lam: float, nu: float) -> bool:
+        return self.lasso.violation(state, scores, lam) <= TOLERANCE * (lam + _FLOOR * nu)
+
+    def _extrapolate(self, lam: float) -> tuple[Floats, Floats]:
+        """The unknowns and the state at λ, on a line through the last two rungs."""
+        last = self.rungs[-1]
+        if len(self.rungs) == 1:
+            return last.root.unknowns, self.states[-1]
+        before = self.rungs[-2]
+        further = (lam - last.lam) / (last.lam - before.lam)
         unknowns = last.root.unknowns + further * (last.root.unknowns - before.root.unknowns)
-        state = last.state + further * (last.state - before.state)
+        state = self.states[-1] + further * (self.states[-1] - self.states[-2])
         return unknowns, state
 
     def _limits(self, coef: Floats) -> dict[str, float]:
-        truth = self.lasso.coef
-        false = sum_pairs((coef != 0) & ~self.is_signal)
-        true = sum_pairs((coef != 0) & self.is_signal)
-        signals = sum_pairs(self.is_signal)
-        nulls = sum_pairs(~self.is_signal)
+        truth = self.draws.coef
+        selected = coef != 0
+        is_signal = truth != 0
+        false = selected & ~is_signal
+        tpp, tpp_error = ratio_with_error(sum_pairs(selected & is_signal), sum_pairs(is_signal))
+
+        # A chain's draws are pieces of one study. Otherwise each is a study, with an FDP of its own. With
+        # factors, or few columns, the mean of those is not the ratio of the mean counts.
+        if self.model.features is None:
+            fdp, fdp_error = ratio_with_error(sum_pairs(false), sum_pairs(selected))
+        else:
+            sizes = np.maximum(selected.sum(axis=1, keepdims=True), 1)
+            fdp, fdp_error = ratio_with_error(sum_pairs(false / sizes), sum_pairs(np.ones_like(sizes)))
 
         # The draws are scaled by βᵀΣβ, so the MSE is a ratio to that.
         squared_errors = sum_pairs((coef - truth) ** 2)
-        log_odds_variances = sum_pairs(truth * self.lasso.signal) / self.model.kappa2
+        log_odds_variances = sum_pairs(truth * self.draws.signal) / self.model.kappa2
         mse, mse_error = ratio_with_error(squared_errors, log_odds_variances)
 
-        tpp, tpp_error = ratio_with_error(true, signals)
         return {
             "mse": mse,
+            "mean_fdp": fdp,
+            "mean_tpp": tpp,
             "mse_error": mse_error,
-            "nulls_selected": ratio_with_error(false, nulls)[0],
-            "signals_selected": tpp,
-            "fdp_error": ratio_with_error(false, false + true)[1],
+            "fdp_error": fdp_error,
             "tpp_error": tpp_error,
         }
 
@@ -195,8 +209,8 @@ class CorrelatedSolution(Solution):
     mse_error: Values
     fdp_error: Values
     tpp_error: Values
-    nulls_selected: Values = field(repr=False)
-    signals_selected: Values = field(repr=False)
+    mean_fdp: Values = field(repr=False)
+    mean_tpp: Values = field(repr=False)
     source: LassoLimits = field(repr=False)
 
     @property
@@ -208,13 +222,19 @@ class CorrelatedSolution(Solution):
         """The mean of Ψ(β̂ⱼ, βⱼ) over the coefficients and the draws."""
         if np.ndim(self.lam):
             return np.array([self[k].limit(psi) for k in range(len(self))])
-        truth = self.source.lasso.coef
-        values = psi(self.source.coefficients(self.lam), truth.copy())
+        truth = self.source.draws.coef
+        values = psi(self.source.coefficients(self.lam, self.source.draws), truth.copy())
         return average(values, np.full(truth.shape, 1 / truth.size))
 
     @property
-    def _selected(self) -> tuple[Values, Values]:
-        return self.nulls_selected, self.signals_selected
+    def fdp(self) -> Values:
+        """The mean share of the selections that is false."""
+        return self.mean_fdp
+
+    @property
+    def tpp(self) -> Values:
+        """The mean share of the signals that is selected."""
+        return self.mean_tpp
 
 
 @lru_cache(maxsize=2)  # `tune`, `tradeoff` and `power` all ask for the same model in turn
@@ -240,18 +260,16 @@ def sum_pairs(values: Floats | Mask) -> Floats:
     return values.sum(axis=1, dtype=float).reshape(2, -1).sum(axis=0)
 
 
-def ratio_with_error(numerators: Floats, denominators: Floats) -> tuple[float, float]:
-    """The ratio of two sums over independent draws, and its standard error by the delta method."""
-    total = denominators.sum()
-    if total == 0:
-        return 0.0, 0.0
-    ratio = numerators.sum() / total
-    deviations = numerators - ratio * denominators
-    return float(ratio), float(np.sqrt(len(deviations) * deviations.var(ddof=1)) / total)
+def ratio_with_error(numerators: Floats, denominators: Floats) -> tuple[Values, Values]:
+    """The ratio of two sums over a last axis of independent draws, and its error by the delta method."""
+    total = denominators.sum(axis=-1) + 1e-300
+    ratio = numerators.sum(axis=-1) / total
+    deviations = numerators - ratio[..., None] * denominators
+    return ratio, np.sqrt(deviations.shape[-1] * deviations.var(axis=-1, ddof=1)) / total
 
 
 def _column_side_near(
-    delta: float, fit: Fit, fit_theta: float, fit_nu: float, theta: Floats, nu: Floats, c: Floats
+    delta: float, fit: Means, fit_theta: float, fit_nu: float, theta: Floats, nu: Floats, c: Floats
 ) -> tuple[Floats, Floats]:
     """(6a) to (6c) as powers of θ, ν and c, which are exact at the θ and ν of the fit.
 

@@ -16,8 +16,9 @@ from ..model import Law, Model
 
 # The number of draws aims at so many signals in all, which puts a TPP's standard error near 0.004.
 _SIGNALS_WANTED = 12_000
-_MOST_ENTRIES = 240_000  # draws × p, which bounds the work on few columns
-_MOST_PRODUCTS = 120_000_000  # draws × p², which bounds it on many
+_STUDIES_WANTED = 320  # with a fixed p: factors make one draw's FDP vary by up to 0.2
+_MOST_ENTRIES = 320_000  # draws × p, which bounds the work on few columns
+_MOST_PRODUCTS = 320_000_000  # draws × p², which bounds it on many
 _LEAST_PAIRS = 16  # enough for a standard error
 
 # A chain is cut into pieces of so many correlation lengths, within these bounds.
@@ -29,15 +30,28 @@ _RELAXATION = 1.7  # of ADMM: Boyd and others (2011) advise 1.5 to 1.8
 _NEGLIGIBLE = 1e-12  # smaller entries would make subnormal products in single precision, which are slow
 
 
-class Fit(NamedTuple):
-    """The estimates û, a row for each draw, and means over the draws."""
+class Draws(NamedTuple):
+    """Draws of β, Σβ and Σ^½z, a row for each.
 
-    estimates: Floats
+    The second half of the rows repeats the first with the noise negated, which steadies a TPP.
+    """
+
+    coef: Floats
+    signal: Floats
+    noise: Floats
+
+    def scores(self, theta: float, nu: float) -> Floats:
+        """θΣβ + νΣ^½z."""
+        return float(theta) * self.signal + float(nu) * self.noise
+
+
+class Means(NamedTuple):
+    """Means over the draws of the estimates û."""
+
     with_signal: float  # ûᵀΣβ/p
     with_noise: float  # ûᵀΣ^½z/p
     with_itself: float  # ûᵀΣû/p
     selected: float  # ‖û‖₀/p
-    violation: float  # the root mean square by which the KKT conditions fail
 
 
 def columns_of(model: Model) -> int:
@@ -49,15 +63,19 @@ def columns_of(model: Model) -> int:
     return round(np.clip(_LENGTHS_PER_PIECE * correlation_length, shortest, longest))
 
 
-def draw_coefficients(model: Model, correlation: Floats, random: np.random.Generator) -> Floats:
-    """Vectors β, a row for each pair of draws, scaled so that βᵀΣβ/p = κ²."""
+def draw_coefficients(
+    model: Model, correlation: Floats, random: np.random.Generator, effort: float = 1
+) -> Floats:
+    """Vectors β, a row for each pair of draws, scaled so that βᵀΣβ/p = κ². `effort` scales their number."""
     features = len(correlation)
+    endless = model.features is None  # then the rows are pieces of one vector
     wanted = _SIGNALS_WANTED / (model.sparsity * features)
-    draws = min(wanted, _MOST_ENTRIES / features, _MOST_PRODUCTS / features**2)
+    if not endless:
+        wanted = max(wanted, _STUDIES_WANTED)
+    draws = effort * min(wanted, _MOST_ENTRIES / features, _MOST_PRODUCTS / features**2)
     pairs = max(round(draws / 2), _LEAST_PAIRS)
 
     coef = np.zeros((pairs, features))
-    endless = model.features is None  # then the rows are pieces of one vector
     vectors = coef.reshape(1, -1) if endless else coef
     places = np.array([model.draw_places(vectors.shape[1], random) for _ in vectors])
     if places.size == 0:
@@ -88,23 +106,23 @@ class GaussianLasso:
     The iteration's state is one array, û plus a subgradient of λ‖u‖₁, so that û is its soft threshold.
     """
 
-    def __init__(self, correlation: Floats, coef: Floats, random: np.random.Generator) -> None:
+    def __init__(self, correlation: Floats) -> None:
         eigenvalues, directions = eigh(correlation, driver="evd")
         self.eigenvalues = np.maximum(eigenvalues, 0)
         self.directions = _single(directions)
         self.correlation = _single(correlation)
-
-        # The root is the symmetric one, which does not depend on LAPACK's choice of eigenvectors.
-        z = random.standard_normal(coef.shape)
-        noise = (z @ directions * np.sqrt(self.eigenvalues)) @ directions.T
-
-        # The second half of the draws repeats the first with the noise negated, which steadies a TPP.
-        self.coef = np.vstack([coef, coef])
-        self.noise = _single(np.vstack([noise, -noise]))
-        self.signal = _single(self.coef @ correlation)
-
         self.weight = np.nan  # ADMM's, and the matrix that goes with it
-        self.resolvent = np.empty((0, 0))
+        self.resolvent: Floats = np.empty((0, 0))
+
+    def draw(self, coef: Floats, random: np.random.Generator) -> Draws:
+        """Two draws for each row of coefficients."""
+        # The root is the symmetric one, which does not depend on LAPACK's choice of eigenvectors.
+        z = _single(random.standard_normal(coef.shape))
+        noise = (z @ self.directions * _single(np.sqrt(self.eigenvalues))) @ self.directions.T
+        signal = _single(coef) @ self.correlation
+        return Draws(
+            coef=np.vstack([coef, coef]), signal=np.vstack([signal, signal]), noise=np.vstack([noise, -noise])
+        )
 
     def expect(self, selected: float) -> None:
         """Choose ADMM's weight for a fit that selects about this share of the columns.
@@ -119,10 +137,6 @@ class GaussianLasso:
             self.weight = weight
             scaled = self.directions * _single(weight / (self.eigenvalues + weight))
             self.resolvent = _single(scaled @ self.directions.T)
-
-    def scores(self, theta: float, nu: float) -> Floats:
-        """θΣβ + νΣ^½z."""
-        return float(theta) * self.signal + float(nu) * self.noise
 
     def improve(self, state: Floats, scores: Floats, lam: float, steps: int) -> Floats:
         """The state after so many steps of ADMM, in Douglas and Rachford's form."""
@@ -139,19 +153,19 @@ class GaussianLasso:
             estimates = soft(point, threshold)
         return estimates + self.weight * (point - estimates)
 
-    def examine(self, state: Floats, scores: Floats, lam: float) -> Fit:
-        """The estimates of a state, their means that the system needs, and how far they are from optimal."""
+    def violation(self, state: Floats, scores: Floats, lam: float) -> float:
+        """The root mean square by which the KKT conditions fail."""
         estimates = soft(state, lam)
-        fitted = estimates @ self.correlation
         subgradient = state - estimates
-        violations = scores - fitted - subgradient
-        return Fit(
-            estimates=estimates,
-            with_signal=_mean(estimates * self.signal),
-            with_noise=_mean(estimates * self.noise),
-            with_itself=_mean(estimates * fitted),
+        return np.sqrt(_mean((scores - estimates @ self.correlation - subgradient) ** 2))
+
+    def means(self, estimates: Floats, draws: Draws) -> Means:
+        """What the system needs to know of the estimates."""
+        return Means(
+            with_signal=_mean(estimates * draws.signal),
+            with_noise=_mean(estimates * draws.noise),
+            with_itself=_mean(estimates * (estimates @ self.correlation)),
             selected=float(np.count_nonzero(estimates) / estimates.size),
-            violation=np.sqrt(_mean(violations**2)),
         )
 
 

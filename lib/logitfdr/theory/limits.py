@@ -87,14 +87,22 @@ class Solution(Result):
         nulls, signals = self._selected
         return false_share(self.model, nulls, signals)
 
+    @property
+    def predictions(self) -> tuple[Floats, Floats, Floats]:
+        """The law of a new row's log odds, as three numbers: sd, slope and a variance.
+
+        The predicted ones are b + sd·z. Given z, the true ones have the mean b₀ + slope·z and that variance.
+        """
+        kappa2 = self.model.kappa2
+        sd = np.asarray(np.sqrt(kappa2 * self.alpha**2 + self.sigma**2) + 1e-100)
+        slope = np.asarray(kappa2 * self.alpha / sd)
+        return sd, slope, np.abs(kappa2 - slope**2)
+
     @cached_property
     def accuracy(self) -> Values:
         """The limiting share of new labels that is predicted correctly, (11)."""
         model = self.model
-        # Given the prediction h = b + sd·z, the true log odds are Gaussian, with mean b₀ + slope·z.
-        sd = np.sqrt(model.kappa2 * self.alpha**2 + self.sigma**2) + 1e-100
-        slope = np.asarray(model.kappa2 * self.alpha / sd)
-        unexplained = np.abs(model.kappa2 - slope**2)
+        sd, slope, unexplained = self.predictions
 
         # Always predicting 0 is right for the controls. Where h ≥ 0, we gain the cases and lose those.
         z, mass = normal_tail(-self.intercept / sd, pieces=6 + int(4 * model.kappa2**0.5))

@@ -9,18 +9,18 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import entr, ndtr
 
-from .. import checks
+from .. import checks, logistic
 from ..checks import Floats, NoSolutionError
 from ..model import Model
 from .curves import Contest, Curve, Tradeoff, false_share, selected_share
 from .existence import mle_boundary
-from .limits import Solution
-from .quadrature import REACH, beyond, density, joined, panels
+from .limits import Solution, Values
+from .quadrature import REACH, beyond, density, joined, logistic_normal, panels
 from .solution import solve
 from .system import NEVER, rows_by_label
-from .tuning import tune
+from .tuning import best_penalty
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,8 @@ def mle_half(model: Model) -> Half | None:
 
 def debiased_half(model: Model, lam: float | None, fast: bool) -> Half:
     """The debiased lasso on half of the rows. If `fast`, its step takes the curvature from all of them."""
-    whole = tune(model)
+    # `select` tunes on all rows, by the held-out log loss.
+    whole = solve(model, best_penalty(model, lambda lam: excess_log_loss(solve(model, lam))))
     if lam is None:
         lam = whole.lam / np.sqrt(2)  # the original method's penalty
     fit = solve(replace(model, delta=model.delta / 2), lam)
@@ -82,6 +83,22 @@ def debiased_half(model: Model, lam: float | None, fast: bool) -> Half:
     return Half(
         strength=fit.theta / fit.nu, boost=fit.scale / step - 1, threshold=min(lam / fit.nu, NEVER), lam=lam
     )
+
+
+def excess_log_loss(fit: Solution) -> Values:
+    """The log loss of the fit on a new row, less that of the zero fit."""
+    model = fit.model
+    log_odds, mass = model.log_odds_rule()
+    z = log_odds / np.sqrt(model.kappa2)
+    sd, slope, unexplained = fit.predictions
+    predicted = np.asarray(fit.intercept)[..., None] + sd[..., None] * z
+    risk = logistic_normal(model.intercept + slope[..., None] * z, unexplained)[0]
+
+    control_weight, case_weight = model.class_weights
+    controls = control_weight * (1 - risk) * logistic.log_loss(predicted, np.array(0))
+    cases = case_weight * risk * logistic.log_loss(predicted, np.array(1))
+    prevalence = model.prevalence or 0.5
+    return (controls + cases) @ mass - entr(prevalence) - entr(1 - prevalence)
 
 
 def mean_curvature(fit: Solution) -> float:

@@ -1,7 +1,6 @@
 """The penalty with the least limiting MSE, equation (10)."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -30,14 +29,17 @@ def tune(model: Model) -> Solution:
     0.2345 1.4543
     """
     check_model(model)
-    return least_mse(model, partial(solve, model))
+    return solve(model, best_penalty(model, lambda lam: solve(model, lam).excess_mse))
 
 
-def least_mse(model: Model, solve_at: Callable[[Any], Solution]) -> Solution:
-    """The solution with the least MSE, of those that `solve_at` gives for a penalty or an array of them."""
+def best_penalty(model: Model, excess_loss: Callable[[Any], Values]) -> float:
+    """The penalty with the least loss, or infinity if none is measurably below the zero fit's.
+
+    `excess_loss` takes a penalty, or an array of them, and gives the loss less that of the zero fit.
+    """
 
     def excess(log_lam: float | Floats) -> Values:
-        return solve_at(np.exp(log_lam)).excess_mse
+        return excess_loss(np.exp(log_lam))
 
     noise, top = penalty_scales(model)
     measurable = MEASURABLE * model.kappa2
@@ -53,7 +55,7 @@ def least_mse(model: Model, solve_at: Callable[[Any], Solution]) -> Solution:
         here += stride
         least = further
     if least > -measurable / 10:  # too far from measurable for a finer search to matter
-        return solve_at(np.inf)
+        return np.inf
 
     low = here - _STRIDE
     high = here + _STRIDE
@@ -61,5 +63,5 @@ def least_mse(model: Model, solve_at: Callable[[Any], Solution]) -> Solution:
     candidates = np.clip(curve.deriv().roots().real, low, high)
     best = candidates[np.argmin(curve(candidates))]
     if curve(best) >= -measurable:
-        return solve_at(np.inf)
-    return solve_at(np.exp(best))
+        return np.inf
+    return float(np.exp(best))

@@ -15,6 +15,8 @@ parts:
   - caption: II. Going further
     numbered: 1
     chapters:
+      - file: book/best
+      - file: book/correlated
       - file: book/planning
       - file: book/mirrors
       - file: book/selecting

@@ -257,8 +257,8 @@ plots.legend_below(figure, columns=2)
 show(
     figure,
     "fig-hard-phase",
-    caption=rf"Equal effects with $s = {hard.sparsity:g}$ and $\kappa^2 = {hard.kappa2:,g}$: the share of the "
-    f"signals in a list as long as their number. In the band, message passing falls short of the limit. "
+    caption=rf"Equal effects with $s = {hard.sparsity:g}$ and $\kappa^2 = {hard.kappa2:,g}$: the share of "
+    f"the signals in a list as long as their number. In the band, message passing falls short of the limit. "
     f"Curves are solved live. Points are stored means of {found.size().min()} data sets with "
     f"{hard_runs.features[0]:,} predictors, with two standard errors. In neither paper.",
     alt="The limit jumps to 1 at the left edge of a narrow band, and message passing at its right edge. Runs "

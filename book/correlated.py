@@ -15,18 +15,18 @@ signal = "two-point"  # equal effects; or "gaussian"
 correlation = 0.5  # between neighbours, or within a block; or the share of the variance that factors carry
 fdr = 0.1  # the level
 features = 1000  # predictors in the simulations
-replications = 100
+replications = None  # None for as many as are stored, 100 to 400
 
 # %% tags=["checks"]
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.correlated import REAL, gaussian_settings
+from logitfdr.analysis.shared.correlations import model_of
 
 import logitfdr as lf
 from logitfdr import checks, plots
-from logitfdr.analysis.correlated import REAL, gaussian_settings
-from logitfdr.analysis.shared.correlations import model_of
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
 
@@ -47,9 +47,9 @@ plots.use_style()
 # variances and covariance are all that matter. So {eq}`eq-system-rows` does not change.
 #
 # **The columns** can no longer be left out one at a time, since each stands in for its neighbours. Take them
-# together. Their scores, which were $\theta\beta_j + \nu Z_j$, now inherit the correlation, in their means and
-# in their noise. The loss is still nearly quadratic, with curvature $\Sigma/c$ in place of $1/c$. So the fit
-# behaves like $c\,\hat u$, where
+# together. Their scores, which were $\theta\beta_j + \nu Z_j$, now inherit the correlation, in their means
+# and in their noise. The loss is still nearly quadratic, with curvature $\Sigma/c$ in place of $1/c$. So the
+# fit behaves like $c\,\hat u$, where
 #
 # $$
 # \hat u = \operatorname*{arg\,min}_u \; \tfrac12 u^\top\Sigma u
@@ -69,8 +69,9 @@ plots.use_style()
 # Otherwise the FDP, the TPP and the MSE are those of $c\,\hat u$. For knockoffs, $\Sigma$ is the joint
 # correlation of the $2p$ columns, with the MVR construction that `select` uses {cite:p}`spector2020`.
 #
-# **Computing it.** The expectations are means over fixed draws of $(\beta, z)$, with about 12,000 signals in
-# all where time allows. So an answer is repeatable, and has a Monte Carlo error.
+# **Computing it.** The expectations are means over fixed draws of $(\beta, z)$, with 12,000 signals or more
+# in all where time allows. So an answer is repeatable, and has a Monte Carlo error. With a matrix, each draw
+# is a study of that size, and the FDP is their mean. A chain is taken to be endless.
 #
 # 1. Start at the penalty that selects nothing, and go down a ladder of penalties.
 # 2. At each, alternate a few steps of ADMM {cite:p}`boyd2011` on {eq}`eq-gaussian-lasso` with a solution of
@@ -112,7 +113,8 @@ glue(correlation=f"{correlation:g}", independent=f"{plain_power:.0%}", chain=f"{
 #
 # We try three kinds of matrix, with signals in random places: a *chain*, *blocks* of ten columns with one
 # correlation inside each, and five common *factors*. The simulated knockoffs tune their penalty on the data,
-# and know nothing of the theory.
+# and know nothing of the theory. As in {doc}`knockoffs`, their threshold leaves out the $+1$, which a limit
+# cannot see.
 
 # %%
 study = load_study("correlated")
@@ -148,11 +150,14 @@ plain_curve.plot(right, color=plots.GREY, linestyle="-", linewidth=1.2, label="i
 
 gaps = {}
 lasso_powers = {"independent": lf.power(independent, fdr, "lasso")}
+offset_costs = []
+sizes = []
 largest_error = 0
 for number, setting in enumerate(settings):
     each = model_for(setting)
     name = f"{setting['design']}, {setting['correlation']:g}"
     runs = study.results([setting], replications)
+    sizes.append(runs.replication.nunique())
     line = {"color": plots.COLOURS[number], "linestyle": plots.DASHES[number + 1], "label": name}
     marks = {"color": plots.COLOURS[number], "marker": "osD^v"[number]}
 
@@ -170,6 +175,7 @@ for number, setting in enumerate(settings):
         predicted = [lf.power(each, level, "knockoff") for level in points.index]
         gaps[name]["Knockoffs: power"] = np.abs(predicted - points.tpp).max()
         largest_error = max(largest_error, points.tpp_error.max())
+        offset_costs.extend(points.tpp - simulated(runs, "knockoff+").tpp)
 
 left.set(title="Lasso", xlim=(0, 1), ylim=(0, 0.8))
 right.set(title="Knockoffs", xlim=(0, 1), ylim=(0, 0.45), ylabel="")
@@ -178,9 +184,9 @@ show(
     figure,
     "fig-correlated",
     caption=rf"Tradeoff curves under correlation, at $\delta = {delta:g}$, $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$, solved live. Points are at five penalties on the left, and at levels 0.1, 0.2 "
-    f"and 0.3 on the right. They are means of {replications} data sets with {features:,} predictors, "
-    f"{runs.attrs['source']}, with two standard errors. Null blocks are the counterexample of "
+    rf"$\kappa^2 = {kappa2:g}$, solved live. Points are at five penalties on the left, and at levels 0.1, "
+    f"0.2 and 0.3 on the right. They are means of {min(sizes)} to {max(sizes)} data sets with {features:,} "
+    f"predictors, {runs.attrs['source']}, with two standard errors. Null blocks are the counterexample of "
     f"{{ref}}`sec-bound`. In neither paper.",
     alt="Simulated points lie on their curves. Chains, blocks and factors lie above and to the left of the "
     "independent curve, and null blocks below it.",
@@ -191,6 +197,7 @@ table(
     f"simulated mean has a standard error of up to {largest_error:.3f}.",
     formats=".3f",
 )
+say(f"With the $+1$, as in `select`, the simulated knockoffs lose up to {max(offset_costs):.2f} of power.")
 
 # %% [markdown]
 # Correlation hurts the lasso in a way that no penalty mends. A null that resembles a signal takes a share of
@@ -227,7 +234,8 @@ table(
 # ## Are independent predictors the best case?
 #
 # Section 2.3.1 of the paper says so. It concludes that a TPP which is out of reach with independent
-# predictors is out of reach, at the same $\delta$, $s$ and $\kappa^2$, with any correlation. It gives no proof.
+# predictors is out of reach, at the same $\delta$, $s$ and $\kappa^2$, with any correlation. It gives no
+# proof.
 #
 # Try this design. The signals are independent of everything. The nulls come in blocks of ten, with
 # correlation 0.9 inside a block. `places` says where the signals are:
@@ -255,8 +263,8 @@ table(
 
 # %% [markdown]
 # The reason is simple. Ten nulls that are nearly copies get nearly the same score, so they have little more
-# than one chance to look like a signal. When they do, the lasso selects one or two, and that explains the rest
-# away. The study behaves like one with far fewer nulls.
+# than one chance to look like a signal. When they do, the lasso selects one or two, and that explains the
+# rest away. The study behaves like one with far fewer nulls.
 #
 # What hurts is correlation *with the signals*. When signals lie in random places among correlated columns,
 # they have it, and the paper's bound held in every such case that we tried. As advice for planning it is
@@ -277,8 +285,8 @@ table(
 # Solve {eq}`eq-gaussian-lasso` at $\lambda = 0$. What does correlation do to the MLE?
 #
 # The solution is $\hat u = \theta\beta + \nu\,\Sigma^{-1/2} z$. Then {eq}`eq-correlated-columns` does not
-# depend on $\Sigma$, so neither do $\alpha$, $\sigma$ and $\gamma$. Only the noise of coefficient $j$ grows, by
-# the classical variance inflation factor $(\Sigma^{-1})_{jj}$.
+# depend on $\Sigma$, so neither do $\alpha$, $\sigma$ and $\gamma$. Only the noise of coefficient $j$ grows,
+# by the classical variance inflation factor $(\Sigma^{-1})_{jj}$.
 # :::
 #
 # ## What to take away

@@ -49,6 +49,7 @@ glue(
 # | See what a sample size buys | The {doc}`explorer <explorer>` |
 # | Plan a study | {doc}`planning` |
 # | Select variables from your table | {doc}`your-data` |
+# | Know how much any method could find | {doc}`best`, and {doc}`correlated` |
 # | Choose a method | {doc}`scoreboard` |
 # | Know which of the papers' claims held | {doc}`claims` |
 # | Understand the theory | {doc}`equations`, and on through Part I |
@@ -69,8 +70,9 @@ glue(
 # values that can be computed from three numbers: the samples per predictor, the share of predictors that
 # matter, and the strength of the signal. That turns "how many samples?" into a calculation.
 #
-# Part I follows the first paper, and needs only a course in regression. Part II goes on to planning a
-# study, the second paper's methods, your own table, and our verdicts. Part III is the manual.
+# Part I follows the first paper, and needs only a course in regression. Part II goes on to the best
+# possible method, correlated predictors, planning a study, the second paper's methods, your own table, and
+# our verdicts. Part III is the manual.
 #
 # ## How to read a chapter
 #

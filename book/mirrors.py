@@ -17,6 +17,8 @@ mirror = "product"  # or "sum", or "min"
 splits = 20
 
 # %% tags=["checks"]
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from logitfdr.analysis.shared import mirrors as shared
@@ -333,6 +335,122 @@ table(
 # budget covers half of it. `knockoff-derandomized` aggregates draws of knockoffs by another route, which has
 # a proof {cite:p}`ren2024`.
 #
+# (sec-splitting-limits)=
+# ## What splitting costs
+#
+# The first paper's theory predicts the second paper's methods. Take the model of {ref}`sec-model`. A half is
+# a study with $\delta/2$ rows for each predictor, so system (6) at $\delta/2$ gives its $\theta$ and $\nu$.
+# By {eq}`eq-score`, and in units of $\nu$, a column's two scores are
+#
+# $$
+# U^1 = aB + Z^1, \qquad U^2 = aB + Z^2, \qquad a = \theta/\nu,
+# $$ (eq-half-scores)
+#
+# with the same $B$ and independent noise. Each estimate is a function of its score, $T = g(U)$.
+#
+# - **The MLE** has $\lambda = 0$, and is a multiple of its score. So $g(u) = u$, and $a = \alpha/\sigma$.
+# - **The debiased lasso** adds a step to the lasso's coefficient $c\operatorname{soft}(U, \lambda)$. The
+#   gradient there is $U - \operatorname{soft}(U, \lambda)$, and the step's length is $1/\bar w$, where
+#   $\bar w$ is the fitted rows' mean of $\rho''$. A length of $c$ would give the score back. This one is
+#   shorter, and leaves $g(u) = u + (c\bar w - 1)\operatorname{soft}(u, \lambda/\nu)$. The fast form takes
+#   $\bar w$ from all rows. The penalty is the one with the least held-out loss on all rows, over $\sqrt2$.
+#
+# The chance that {eq}`eq-mirror` passes a threshold $t$ is now an integral over Gaussian variables. With
+# $M$ for a column drawn at random,
+#
+# $$
+# \begin{aligned}
+# \mathrm{tpp}(t) &= P(M \ge t \mid B \ne 0), \\
+# \mathrm{fdp}(t) &= P(B = 0 \mid M \ge t), \\
+# \widehat{\mathrm{fdp}}(t) &= P(M \le -t) \,/\, P(M \ge t),
+# \end{aligned}
+# $$ (eq-mirror-limits)
+#
+# and the method stops where the last of these meets the level. For sBH the pooled scale becomes exact, which
+# leaves the $z$-score $(U^1 + U^2)/\sqrt2 = \sqrt2\,aB + Z$. BH stops at the $t$ where
+# $2\Phi(-t) = q\,P(|\sqrt2\,aB + Z| > t)$.
+
+# %% tags=["show-input"]
+figure_one = lf.Model(delta=6, sparsity=0.1, kappa2=50 * 11**2 / 3000, signal="two-point")
+limit = lf.power(figure_one, 0.1, method="ds", mirror="product")
+
+
+# %%
+def method_for(method, statistic):
+    """The arguments of `power` and `tradeoff` for a row of the study."""
+    return {"method": "sbh"} if statistic == "sbh" else {"method": method, "mirror": statistic}
+
+
+def draw_mean(ax, rows, **style):
+    errors = {"yerr": 2 * rows.fdp.sem(), "xerr": 2 * rows.tpp.sem()}
+    ax.errorbar(rows.tpp.mean(), rows.fdp.mean(), linewidth=1, linestyle="none", **errors, **style)
+
+
+splitting = load_study("mirrors_limits").results()
+sizes = ["delta", "sparsity", "kappa2"]
+titles = {"product": "product", "sum": "sum", "min": "minimum", "sbh": "sBH"}
+figure, (left, right) = plots.panels(2, height=3.7, sharey=True)
+for ax, ratio, title in [(left, 6, "MLE"), (right, 3, "Debiased lasso")]:
+    part = splitting[(splitting.method == "ds") & (splitting.delta == ratio)]
+    model = lf.Model(ratio, part.sparsity.iloc[0], part.kappa2.iloc[0], "two-point")
+    for place, (statistic, rows_of) in enumerate(part.groupby("statistic", sort=False)):
+        colour = plots.COLOURS[place]
+        curve = lf.tradeoff(model, **method_for("ds", statistic))
+        curve.plot(ax, color=colour, linestyle=plots.DASHES[place], label=titles[statistic])
+        draw_mean(ax, rows_of, color=colour, marker="osD^"[place], markersize=4)
+    lf.tradeoff(model, "best").plot(ax, color=plots.GREY, linestyle="-", linewidth=1.2, label="best possible")
+    ax.set(title=rf"{title}, $\delta = {ratio}$", xlim=(0.5, 1), ylim=(0, 0.2))
+uncorrelated = moderate.query("correlation == 0 and size == 11")
+for method, colour in {"ds": plots.BLUE, "sbh": plots.RED}.items():
+    label = f"{titles.get(method, 'DS')} in Figure 1"
+    draw_mean(left, uncorrelated[uncorrelated.method == method], color=colour, marker="x", label=label)
+right.set_ylabel("")
+plots.legend_below(figure, columns=4)
+show(
+    figure,
+    "fig-splitting-limits",
+    caption=r"The limits of one split, solved live, and stored simulations at level 0.1 with two standard "
+    r"errors. Left: Figure 1 of {cite:t}`li2023` at correlation 0. Its crosses are the points of "
+    r"{numref}`fig-moderate`, where DS has the threshold's $+1$. The other points leave that out, as the "
+    r"limits do. Right: $s = 0.1$ and $\kappa^2 = 4$, with equal effects. In neither paper.",
+    alt="Simulated points lie close to their curves. sBH and the sum lie furthest right, then the product, "
+    "and the minimum well behind. All are far to the left of the best possible curve.",
+)
+
+comparison = {}
+for (ratio, share, strength, method), part in splitting.groupby([*sizes, "method"], sort=False):
+    model = lf.Model(ratio, share, strength, "two-point")
+    on_the_mle = (part.statistic == "sbh").any()
+    row = {"Estimates": "MLE" if on_the_mle else "debiased"} | dict.fromkeys(titles.values(), "")
+    for statistic, tpp in part.groupby("statistic").tpp:
+        predicted = lf.power(model, 0.1, **method_for(method, statistic))
+        row[titles[statistic]] = f"{predicted:.2f} / {tpp.mean():.2f}"
+    comparison[f"{ratio:g}, {share:g}, {strength:.3g}, `{method}`"] = row
+error = splitting.groupby([*sizes, "method", "statistic"]).tpp.sem().max()
+table(
+    pd.DataFrame(comparison).T.rename_axis(r"$\delta$, $s$, $\kappa^2$, method"),
+    f"Power at level 0.1, as limit / stored simulation, whose standard error is at most {error:.3f}. The "
+    f"first row's halves are close to the MLE's phase transition, where finite samples fall a little short.",
+)
+
+whole = lf.solve(figure_one, lam=0)
+half = lf.solve(replace(figure_one, delta=3), lam=0)
+efficiency = 2 * (half.alpha / half.sigma) ** 2 / (whole.alpha / whole.sigma) ** 2
+say(f"""
+    Splitting costs in two ways. The first is the mirror, which uses the halves' difference where their sum
+    holds all of the evidence. That is cheap for the sum and the product, and dear for the minimum. The second
+    is that two small fits are noisier than one large one. In Figure 1's setting, the two halves' MLEs
+    together have {efficiency:.0%} of the precision of the MLE on all rows. So one split finds {limit:.2f} of
+    the signals, where {lf.power(figure_one, 0.1, "best"):.2f} is possible. Most of that loss is the MLE's: on
+    the debiased lasso, which `ds-fast` always uses, the same split finds
+    {lf.power(figure_one, 0.1, "ds-fast"):.2f}.
+""")
+
+# %% [markdown]
+# For the MLE, {eq}`eq-half-scores` rests on the theorem of {cite:t}`sur2019`. For the debiased lasso it is a
+# prediction, which takes the nodewise lasso to find that the columns are independent. {cite:t}`ke2024`
+# compare mirror functions in a linear model with rare and weak signals.
+#
 # (sec-two-papers)=
 # ## The two papers in one picture
 
@@ -342,6 +460,7 @@ model = lf.Model(*runs.loc[0, ["delta", "sparsity", "kappa2"]])
 figure, (ax,) = plots.panels(1, height=4.2)
 lf.tradeoff(model).plot(ax, color=plots.BLUE, linestyle="--", label="lasso, theory")
 lf.tradeoff(model, "knockoff").plot(ax, color=plots.RED, linestyle="-", label="knockoffs, theory")
+lf.tradeoff(model, "ds-fast").plot(ax, color=plots.GREEN, linestyle="-.", label="one split, theory")
 looks = {"knockoff": (plots.RED, "o"), "ds-fast": (plots.GREEN, "s"), "mds-fast": (plots.ORANGE, "^")}
 points = summary(runs, ["method", "level"])
 for method, (colour, marker) in looks.items():
@@ -356,8 +475,8 @@ show(
     rf"$s = {model.sparsity:g}$ and $\kappa^2 = {model.kappa2:g}$. Curves are solved live. Points are at "
     f"levels 0.1 to 0.5: stored means of 50 data sets with 1,000 predictors, with two standard errors. "
     f"In neither paper.",
-    alt="Simulated knockoffs lie on their curve, and one split lies to its left. Twenty splits lie on the "
-    "curve, but stay below an FDP of 0.2 at every level.",
+    alt="Simulated knockoffs lie on their curve, and one split on its own, to the left. Twenty splits lie on "
+    "the knockoffs' curve, but stay below an FDP of 0.2 at every level.",
 )
 
 # %% [markdown]
@@ -378,4 +497,6 @@ show(
 # - A mirror statistic is a knockoff statistic whose fake is the difference of two estimates. It needs no law
 #   for the predictors, and its guarantee is only asymptotic.
 # - Textbook p-values break the FDR well before $p$ nears $n$. Correct them, or use a scale-free method.
+# - The first paper's system predicts the power of one split. Near the MLE's phase transition, the debiased
+#   lasso has far more.
 # - If you split, split often and use the fast form. With weak signals, expect an FDR above the level.

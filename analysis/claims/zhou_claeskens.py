@@ -7,6 +7,7 @@ from logitfdr.datasets import orthogonalised, with_products
 from logitfdr.selection.knockoffs.familywise import allowed_negatives, error_chance
 from logitfdr.studies import load_study
 
+from ..shared.correlations import model_of
 from .verdicts import CLOSE, Claim, holds, mended
 
 
@@ -182,6 +183,18 @@ def curves():
         found=found,
         verdict=holds(lasso(0.5, 0.1, 2, 0.2) < linear[0] / 2),
         evidence="sec-linear",
+    )
+
+    independent = lf.power(lf.Model(2, 0.1, 4, "two-point"), 0.1, "lasso")
+    chain = lf.power(model_of("chain", 0.5, 2, 0.1, 4, "two-point", 500), 0.1, "lasso")
+    null_blocks = lf.power(model_of("null blocks", 0.9, 2, 0.1, 4, "two-point", 500), 0.1, "lasso")
+    yield Claim(
+        where="Section 2.3.1",
+        says="Independent predictors bound the TPP under any correlation.",
+        found=f"Usually, but not always. At an FDP of 0.1 the TPP is {independent:.2f} with independent "
+        f"predictors, {chain:.2f} in a chain, and {null_blocks:.2f} if only the nulls are correlated.",
+        verdict=holds(max(chain, null_blocks) < independent + CLOSE),
+        evidence="sec-bound",
     )
 
 

@@ -29,6 +29,7 @@ from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
 from logitfdr.theory.best import best_fixed_point, fixed_points, hard_phase
+from logitfdr.words import plural
 
 checks.number("sparsity", sparsity, 0, 1)
 checks.count("default_replications", default_replications, 2, 100_000)
@@ -201,9 +202,10 @@ table(
 )
 
 # %% [markdown]
-# The lasso and knockoffs lose most when the effects are equal. The posterior can then use the gap between
-# zero and the signals' size, and a convex penalty cannot: it shrinks every signal, and what it fails to fit
-# stays in the noise.
+# Gaps that look large in power are modest in samples, because power rises steeply with the sample. The tuned
+# lasso's scores are nearly as sharp as the posterior's. It loses because one penalty must both fit and
+# select: a penalty high enough to keep nulls out leaves signals unfitted, and they add to the noise.
+# Knockoffs separate the two jobs, and pay for their $p$ extra columns.
 #
 # (sec-hard-phase)=
 # ## Where message passing falls short
@@ -223,7 +225,7 @@ table(
 
 # %%
 count = len(fixed_points(model))
-say(f"In the setting above, the number of stable solutions is {count}.")
+say(f"The setting above has {plural(count, 'stable solution')}. Here is one with far less noise.")
 
 hard_runs = load_study("hard_phase").results()
 hard = lf.Model(1, hard_runs.sparsity[0], hard_runs.kappa2[0], "two-point")
@@ -266,9 +268,10 @@ show(
 )
 say(rf"""
     For $\delta$ from {begins:.3f} to {ends:.3f} the data determine nearly every signal, and message passing
-    does not find them. To the left of the band the good solution still exists, and runs that start from the
-    truth stay in it. But there it has the higher free energy: wrong sets of signals, taken together, explain
-    the labels better. So taking the good solution whenever it exists would overstate the limit.
+    does not find them. For some way to the left of the band the good solution still exists, and runs that
+    start from the truth stay in it. But there it has the higher free energy: wrong sets of signals, taken
+    together, explain the labels better. So taking the good solution whenever it exists would overstate the
+    limit.
 """)
 
 # %%
@@ -285,8 +288,8 @@ table(
 )
 
 # %% [markdown]
-# A gap needs labels that are almost free of noise, and even then it is narrow. At the strengths met in
-# medicine or genetics there is none, and computing is not what stands between a method and the limit.
+# A gap needs labels that are almost free of noise, and even then it is narrow. At the strengths that
+# are usual in medicine the table has none, so computing is not what stands between a method and the limit.
 #
 # (sec-best-status)=
 # ## What is proved
@@ -300,8 +303,9 @@ table(
 # - The curve {eq}`eq-best-curve` needs a little more: that each coefficient's whole posterior is that of
 #   $B$ given $U$. We take that as a prediction, which {numref}`fig-all-methods` supports. {cite:t}`ahn2022`
 #   study the same optimal curve for linear models.
-# - For a case-control study, `method="best"` weights the rows as the study samples them. That is a
-#   prediction too, and it bounds the methods that model $y$ given $X$, as all of this book's do.
+# - In a case-control study the shape of the sampled $X$ depends on $\beta$ too. There $J$ is the variance,
+#   over the sampled rows, of the score $m'/m$ for a case and $-m'/(1 - m)$ for a control. That is a
+#   prediction as well, for methods that do not know the population's means.
 #
 # :::{admonition} Exercise: the first step
 # :class: dropdown

@@ -129,7 +129,7 @@ def model_for(setting):
 def simulated(runs, procedure):
     """Means and standard errors at each penalty of the lasso, or each level of knockoffs."""
     groups = runs[runs.procedure == procedure].groupby("at")[["fdp", "tpp"]]
-    return groups.mean().join(groups.sem(), rsuffix="_error")
+    return groups.mean().join(groups.sem().add_suffix("_error"))
 
 
 def lasso_gaps(each, points):
@@ -170,8 +170,11 @@ for number, setting in enumerate(settings):
 
     if setting["knockoffs"]:
         points = simulated(runs, "knockoff")
-        lf.tradeoff(each, "knockoff").plot(right, **line)
+        curve = lf.tradeoff(each, "knockoff")
+        curve.plot(right, **line)
         draw_points(right, points, **marks)
+        on_curve = np.interp(points.tpp, curve.tpp[::-1], curve.fdp[::-1])
+        gaps[name]["Knockoffs: FDP"] = np.abs(on_curve - points.fdp).max()
         predicted = [lf.power(each, level, "knockoff") for level in points.index]
         gaps[name]["Knockoffs: power"] = np.abs(predicted - points.tpp).max()
         largest_error = max(largest_error, points.tpp_error.max())
@@ -193,18 +196,23 @@ show(
 )
 table(
     pd.DataFrame(gaps).T.rename_axis("Design"),
-    f"The largest gap between theory and simulation among the points of {{numref}}`fig-correlated`. A "
-    f"simulated mean has a standard error of up to {largest_error:.3f}.",
+    f"The largest gap between theory and simulation among the points of {{numref}}`fig-correlated`. The "
+    f"lasso is compared at the same penalty. For knockoffs, the FDP is compared at the same TPP, and the "
+    f"power at the same level. A simulated mean has a standard error of up to {largest_error:.3f}.",
     formats=".3f",
 )
-say(f"With the $+1$, as in `select`, the simulated knockoffs lose up to {max(offset_costs):.2f} of power.")
+say(f"""
+    A finite study's threshold is random, so it does not stop just where the limit does. Without the $+1$ it
+    tends to go further along the curve. With it, as in `select`, it stops sooner, and here finds up to
+    {max(offset_costs):.2f} less.
+""")
 
 # %% [markdown]
 # Correlation hurts the lasso in a way that no penalty mends. A null that resembles a signal takes a share of
-# its score, and can enter first. So the FDP stays above a floor even when very few columns are selected. This
-# is the failure of the *irrepresentable condition* {cite:p}`zhao2006`, in numbers. Knockoffs keep their
-# level, and pay in power: the better the other columns predict one column, the closer its knockoff must be
-# to it.
+# its score, and can enter first. With factors the curve can even turn back: the first columns to enter are
+# those that follow the factors, signals or not. This is the failure of the *irrepresentable condition*
+# {cite:p}`zhao2006`, in numbers. Knockoffs keep their level, and pay in power: the better the other columns
+# predict one column, the closer its knockoff must be to it.
 #
 # (sec-correlated-real)=
 # ## Columns that are not Gaussian
@@ -230,6 +238,10 @@ table(
 )
 
 # %% [markdown]
+# The genotypes behave like Gaussian columns. On Wisconsin's skewed measurements, the theory is right for the
+# correlations and too hopeful about the TPP. Much of such a column's variance lies in a few extreme rows,
+# whose labels are nearly certain and so say little.
+#
 # (sec-bound)=
 # ## Are independent predictors the best case?
 #

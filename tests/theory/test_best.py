@@ -128,3 +128,9 @@ def test_extreme_models_give_a_monotone_curve(model):
     assert np.all(np.diff(curve.tpp) <= 1e-12) and np.all(np.diff(curve.fdp) <= 1e-9)
     assert curve.tpp[0] > 0.99 and curve.tpp[-1] < 1e-6
     assert lf.tradeoff(model, "best", cutoffs=[0, np.inf]).tpp == pytest.approx([1, 0])
+
+
+def test_a_rare_disease_gives_the_information_of_two_gaussian_means():
+    """Cases are then shifted by β, and equal classes estimate that with an information of 1/4 a row."""
+    model = lf.Model(2, 0.1, 0.25, prevalence=0.5, population_prevalence=1e-4)
+    assert best_fixed_point(model).noise == pytest.approx(4 / model.delta, rel=1e-3)

@@ -42,8 +42,9 @@ def test_without_a_penalty_only_the_noise_of_each_coefficient_changes():
     """Zhao, Sur and Candès (2022): α and σ stay, and a chain inflates variances by (1 + ρ²)/(1 − ρ²)."""
     exact = lf.solve(lf.Model(8, 0.1, 4), 0)
     found = lf.solve(lf.Model(8, 0.1, 4, correlation=0.5), 0)
-    assert [found.alpha, found.sigma] == pytest.approx([exact.alpha, exact.sigma], rel=0.01)
-    assert found.mse == pytest.approx(4 * (exact.alpha - 1) ** 2 + exact.sigma**2 * 5 / 3, rel=0.02)
+    # 60,000 independent noises, fed back through the system, give σ a relative error of 0.005.
+    assert [found.alpha, found.sigma] == pytest.approx([exact.alpha, exact.sigma], rel=0.015)
+    assert found.mse == pytest.approx(4 * (exact.alpha - 1) ** 2 + exact.sigma**2 * 5 / 3, rel=0.03)
 
 
 def test_the_gaussian_lasso_is_scikit_learns():

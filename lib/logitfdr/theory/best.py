@@ -2,7 +2,7 @@
 
 The posterior sees each coefficient as B + √v·Z. If its mean explains a variance q of the true log odds, then
 
-    1/v = δ·information_per_row(q)    and    q = explained_variance(v).
+    1/v = δ·total_information(q)    and    q = explained_variance(v).
 
 Where these have several solutions, message passing stops at the one with the least q, and the free energy
 says which one the posterior itself is at.
@@ -42,18 +42,37 @@ def information_per_row(model: Model, explained: float) -> float:
     """The Fisher information of a label about its log odds, of whose variance `explained` is known.
 
     It is E[m'(Z)²/(m(Z)(1 − m(Z)))], where m(z) and m'(z) are the means of ρ' and ρ'' over the unknown part.
-    In a case-control study it is that of the labels given X, as in any logistic regression.
+    In a case-control study it is that of the labels given X, which is what a logistic likelihood uses.
     """
+    mass, risk, no_risk, slope = _risks(model, explained)
+    information = slope**2 / (risk * no_risk + 1e-300)
+    control_weight, case_weight = model.class_weights
+    sampling = case_weight * control_weight / (case_weight * risk + control_weight * no_risk)
+    return float(mass @ (information * sampling))
+
+
+def total_information(model: Model, explained: float) -> float:
+    """All that a row says about its log odds: the variance of its score, m'/m or −m'/(1 − m).
+
+    In a cohort this is `information_per_row`. In a case-control study it is more, since the shape of the
+    sampled X depends on β too. The score's mean is left out, because the population's means are not known.
+    """
+    mass, risk, no_risk, slope = _risks(model, explained)
+    control_weight, case_weight = model.class_weights
+    mean = (case_weight - control_weight) * (mass @ slope)
+    cases = case_weight * slope**2 / (risk + 1e-300)
+    controls = control_weight * slope**2 / (no_risk + 1e-300)
+    return float(mass @ (cases + controls) - mean**2)
+
+
+def _risks(model: Model, explained: float) -> tuple[Floats, Floats, Floats, Floats]:
+    """The weights of a rule for Z, and at its nodes m, 1 − m without cancellation, and m'."""
     log_odds, mass = model.log_odds_rule()
     known = model.intercept + log_odds * np.sqrt(explained / model.kappa2)
     unknown_variance = np.array(max(model.kappa2 - explained, 0))
     risk, slope, _ = logistic_normal(known, unknown_variance)
-    no_risk = logistic_normal(-known, unknown_variance)[0]  # 1 − m, without cancellation
-    information = slope**2 / (risk * no_risk + 1e-300)
-
-    control_weight, case_weight = model.class_weights
-    sampling = case_weight * control_weight / (case_weight * risk + control_weight * no_risk)
-    return float(mass @ (information * sampling))
+    no_risk = logistic_normal(-known, unknown_variance)[0]
+    return mass, risk, no_risk, slope
 
 
 def explained_variance(model: Model, noise: float) -> float:
@@ -77,7 +96,7 @@ def explained_variance(model: Model, noise: float) -> float:
 
 def noise_at(model: Model, explained: float) -> float:
     """The variance v with which a coefficient is seen, once a variance q of the log odds is explained."""
-    return 1 / (model.delta * information_per_row(model, explained))
+    return 1 / (model.delta * total_information(model, explained))
 
 
 def progress(explained: float, model: Model) -> float:
@@ -112,7 +131,7 @@ def fixed_points(model: Model) -> list[FixedPoint]:
 def free_energy(model: Model, start: float, end: float) -> float:
     """The free energy at the explained variance `end`, less that at `start`. Lower is likelier.
 
-    Along the curve 1/v = δ·information_per_row(q), its slope in 1/v is minus half of `progress`. So it is an
+    Along the curve 1/v = δ·total_information(q), its slope in 1/v is minus half of `progress`. So it is an
     area, as in Maxwell's rule.
     """
     if start == end:
@@ -149,7 +168,7 @@ def hard_phase(model: Model) -> tuple[float, float] | None:
     # Each noise level solves the equations at one δ. Solutions coexist where that δ falls with the noise.
     noises = model.kappa2 / model.sparsity / _SIGNAL_TO_NOISE
     explained = np.array([explained_variance(model, noise) for noise in noises])
-    deltas = 1 / (noises * np.array([information_per_row(model, q) for q in explained]))
+    deltas = 1 / (noises * np.array([total_information(model, q) for q in explained]))
     unstable = np.flatnonzero(np.diff(deltas) < 0)
     if unstable.size == 0:
         return None

@@ -199,7 +199,7 @@ table(
     f"The largest gap between theory and simulation among the points of {{numref}}`fig-correlated`. The "
     f"lasso is compared at the same penalty. For knockoffs, the FDP is compared at the same TPP, and the "
     f"power at the same level. A simulated mean has a standard error of up to {largest_error:.3f}.",
-    formats=".3f",
+    formats=".2f",
 )
 say(f"""
     A finite study's threshold is random, so it does not stop just where the limit does. Without the $+1$ it
@@ -234,13 +234,13 @@ table(
     r"The lasso's largest gap between theory and stored simulations, over five penalties, with planted equal "
     r"effects and $\kappa^2 = 4$. Genotypes: 1,000 simulated people, 500 allele counts in linkage with "
     r"frequencies from 2% to 50%, and 50 signals. Wisconsin: 569 rows, 30 columns and 6 signals.",
-    formats=".3f",
+    formats=".2f",
 )
 
 # %% [markdown]
 # The genotypes behave like Gaussian columns. On Wisconsin's skewed measurements, the theory is right for the
-# correlations and too hopeful about the TPP. Much of such a column's variance lies in a few extreme rows,
-# whose labels are nearly certain and so say little.
+# correlations and too hopeful about the TPP. A likely reason is that much of such a column's variance lies in
+# a few extreme rows, whose labels are nearly certain and so say little.
 #
 # (sec-bound)=
 # ## Are independent predictors the best case?

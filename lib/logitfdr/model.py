@@ -256,7 +256,7 @@ class Model:
         coef[self.draw_places(features, random)] = effects
         if self.independent or signals == 0:
             return coef
-        variance = coef @ self.correlation_matrix(features) @ coef / features
+        variance = float(coef @ self.correlation_matrix(features) @ coef) / features
         self.check_signals_show(variance)
         return coef * np.sqrt(self.kappa2 / variance)
 

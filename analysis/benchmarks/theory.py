@@ -6,8 +6,10 @@ from itertools import product
 
 import numpy as np
 from _harness import SHARED, Timing, command, measure, row
+from logitfdr.analysis.shared.correlations import factors
 
 import logitfdr as lf
+from logitfdr.theory.correlated import lasso_limits
 
 BASELINE = SHARED / "baseline_solver.py"
 SETTINGS = list(product((0.5, 1, 2, 5), (0.05, 0.2), (2, 4), (0.2, 0.5)))
@@ -43,6 +45,12 @@ def against_baseline(task, size, settings, ours, goal):
     )
 
 
+def correlated_curve():
+    """From the matrix to the curve, with nothing remembered from an earlier run."""
+    lasso_limits.cache_clear()
+    return lf.solve(lf.Model(2, 0.1, 4, correlation=factors(500, 0.7)), np.geomspace(0.05, 2, 50))
+
+
 def run():
     def cold(settings):
         return [lf.solve(lf.Model(delta, sparsity, kappa2), lam) for delta, sparsity, kappa2, lam in settings]
@@ -58,9 +66,10 @@ def run():
     model = lf.Model(2, 0.1, 4)
     yield row("solve", "2,000 penalties", measure(lambda: lf.solve(model, np.geomspace(0.1, 1, 2000))))
     yield row("tune", "one model", measure(lambda: lf.tune(model)))
-    for method in ("lasso", "knockoff", "knockoff-lsm"):
+    for method in ("lasso", "knockoff", "knockoff-lsm", "ds", "best"):
         yield row(f"tradeoff, {method}", "200 cutoffs", measure(lambda m=method: lf.tradeoff(model, m)))
     yield row("power", "one model", measure(lambda: lf.power(model)))
+    yield row("solve, five factors", "50 penalties, 500 columns", measure(correlated_curve))
     for features, signals in ((500, 25), (5000, 250)):
         size = f"{signals} signals in {features:,}"
         yield row(

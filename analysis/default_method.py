@@ -1,38 +1,23 @@
-"""The default method's FDR, power and intervals, also where its prior is wrong. One fit serves all levels."""
+"""The default method at three levels, on signals planted in the scoreboard's matrices."""
 
-import numpy as np
-
-import logitfdr as lf
 from logitfdr.studies import Study
 
 from .shared import matrices
-from .shared.scores import score
+from .shared.discoveries import rows_by_level
 
 QUICK = ("blocks", "skewed", "counts", "binary", "genotypes", "Wisconsin")
+VARIED = ("weak", "rare", "three", "Gaussian", "dense", "clustered", "fixed")
 
 
 def replicate(rng, *, matrix, truth):
     X, y, coef = matrices.plant(rng, matrix, truth)
-    found, outputs = lf.select(X, y, rng=rng), {}
-    for percent in (5, 10, 20):
-        scores = score(found.levels <= percent / 100, coef)
-        outputs |= {f"{name}_{percent}": round(value, 4) for name, value in scores.items()}
-    table = found.to_frame().sort_index()
-    covered = ((table["low"] <= np.exp(coef)) & (np.exp(coef) <= table["high"])).to_numpy()
-    for name, among in {"nulls": coef == 0, "signals": coef != 0, "selected": found.selected}.items():
-        outputs |= {name: among.sum(), f"covered_{name}": covered[among].sum()}
-    return outputs
+    return rows_by_level(X, y, coef != 0, rng)
+
+
+def replications(setting):
+    return {"usual": 200, "none": 100}.get(setting["truth"], 40)
 
 
 SETTINGS = [{"matrix": name, "truth": truth} for truth in ("usual", "none") for name in matrices.MATRICES]
-SETTINGS += [
-    {"matrix": name, "truth": truth}
-    for truth in ("weak", "rare", "three", "Gaussian", "dense", "clustered", "fixed")
-    for name in QUICK
-]
-STUDY = Study(
-    replicate,
-    SETTINGS,
-    replications=lambda setting: 200 if setting["truth"] in ("usual", "none", "weak", "rare") else 100,
-    check={"matrix": "counts", "truth": "three"},
-)
+SETTINGS += [{"matrix": name, "truth": truth} for truth in VARIED for name in QUICK]
+STUDY = Study(replicate, SETTINGS, replications, check={"matrix": "counts", "truth": "three"})

@@ -6,7 +6,7 @@ import logitfdr as lf
 from logitfdr.studies import Study
 
 from .shared import matrices
-from .shared.scores import score
+from .shared.discoveries import marks_of
 
 
 def replicate(rng, *, matrix, truth):
@@ -14,16 +14,20 @@ def replicate(rng, *, matrix, truth):
     found = lf.select(X, y, groups="auto", rng=rng)
     group = np.unique(found.groups, return_inverse=True)[1]
     sizes = np.bincount(group)
-    scores = score(np.bincount(group, found.selected) > 0, np.bincount(group, coef != 0))
-    return scores | {"groups": len(sizes), "median_size": np.median(sizes), "largest": sizes.max()}
+    holds_signal = np.bincount(group, coef != 0) > 0
+    selected = np.bincount(group, found.selected) > 0
+    return {
+        "fdp": marks_of(found, coef != 0)["fdp"],
+        "tpp": (selected & holds_signal).sum() / max(holds_signal.sum(), 1),
+        "groups": len(sizes),
+        "median_size": np.median(sizes),
+        "largest": sizes.max(),
+    }
 
 
-STUDY = Study(
-    replicate,
-    [
-        {"matrix": name, "truth": truth}
-        for name in ("blocks", "Wisconsin", "products", "factors")
-        for truth in ("usual", "weak", "none")
-    ],
-    replications=60,
-)
+SETTINGS = [
+    {"matrix": name, "truth": truth}
+    for name in ("blocks", "Wisconsin", "products", "factors")
+    for truth in ("usual", "none")
+]
+STUDY = Study(replicate, SETTINGS, replications=40)

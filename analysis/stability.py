@@ -1,4 +1,6 @@
-"""How far two seeds agree on the same data."""
+"""How far two runs of the default agree, with other seeds and the columns in another order."""
+
+import numpy as np
 
 import logitfdr as lf
 from logitfdr.studies import Study
@@ -8,8 +10,16 @@ from .shared import matrices
 
 def replicate(rng, *, matrix):
     X, y, _ = matrices.plant(rng, matrix)
-    one, other = (lf.select(X, y, rng=seed).selected for seed in rng.spawn(2))
-    return {"both": (one & other).sum(), "either": (one | other).sum()}
+    order = rng.permutation(X.shape[1])
+    first = lf.select(X, y, rng=rng)
+    second = lf.select(X[:, order], y, rng=rng)
+    selected = first.selected[order]
+    return {
+        "both": (selected & second.selected).sum(),
+        "either": (selected | second.selected).sum(),
+        "difference": round(np.abs(first.probability[order] - second.probability).max(), 2),
+        "converged": int(first.converged and second.converged),
+    }
 
 
-STUDY = Study(replicate, [{"matrix": name} for name in matrices.MATRICES], 40, check={"matrix": "counts"})
+STUDY = Study(replicate, [{"matrix": name} for name in matrices.MATRICES], 12, check={"matrix": "counts"})

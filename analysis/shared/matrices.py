@@ -36,17 +36,22 @@ def genotypes(rng, rows, features):
 
 def counts(rng, rows, features):
     """Overdispersed counts, mostly zero, that share each row's sequencing depth."""
-    log_means = (
-        rng.normal(-0.5, 1, features) + chain(rng, rows, features, 0.5) + rng.normal(0, 0.5, (rows, 1))
-    )
-    return poisson.ppf(rng.random((rows, features)), np.exp(log_means))
+    abundance = rng.normal(-0.5, 1, features)
+    variation = chain(rng, rows, features, 0.5)
+    depth = rng.normal(0, 0.5, (rows, 1))
+    return poisson.ppf(rng.random((rows, features)), np.exp(abundance + variation + depth))
+
+
+def binary(rng, rows, features):
+    """Correlated indicators, with frequencies from 1% to 50%."""
+    uniform = ndtr(chain(rng, rows, features, 0.7))
+    return uniform < rng.permutation(np.geomspace(0.01, 0.5, features))
 
 
 def blocks(rng, rows, features):
     """Blocks of ten columns with correlation 0.9."""
-    return 3 * np.repeat(rng.normal(size=(rows, features // 10)), 10, axis=1) + rng.normal(
-        size=(rows, features)
-    )
+    shared = np.repeat(rng.normal(size=(rows, features // 10)), 10, axis=1)
+    return 3 * shared + rng.normal(size=(rows, features))
 
 
 def factors(rng, rows, features):
@@ -63,10 +68,7 @@ MATRICES = {
     "factors": (lambda rng: factors(rng, 300, 400), 8),
     "skewed": (lambda rng: np.exp(chain(rng, 400, 100, 0.6)), 10),
     "counts": (lambda rng: counts(rng, 400, 120), 10),
-    "binary": (
-        lambda rng: ndtr(chain(rng, 500, 100, 0.7)) < rng.permutation(np.geomspace(0.01, 0.5, 100)),
-        10,
-    ),
+    "binary": (lambda rng: binary(rng, 500, 100), 10),
     "genotypes": (lambda rng: genotypes(rng, 600, 200), 10),
     "pixels": (lambda rng: load_digits().data[:600], 10),
     "Wisconsin": (lambda rng: load_breast_cancer().data, 6),
@@ -89,7 +91,13 @@ TRUTHS = {
 @cache
 def matrix(name):
     """A matrix with standardised columns, the same in every replication."""
-    return standardise(MATRICES[name][0](np.random.default_rng(list(name.encode()))))
+    recipe, _ = MATRICES[name]
+    return standardise(recipe(generator_of(name)))
+
+
+def generator_of(name):
+    """The random stream that belongs to a matrix."""
+    return np.random.default_rng(list(name.encode()))
 
 
 def plant(rng, name, truth="usual"):
@@ -98,19 +106,24 @@ def plant(rng, name, truth="usual"):
     Usually the effects are equal, with random places and signs, and the log odds have mean −1 and standard
     deviation 3. Every other truth changes one thing.
     """
-    X, signals = matrix(name), MATRICES[name][1]
+    X = matrix(name)
+    _, signals = MATRICES[name]
     features = X.shape[1]
     signals = {"none": 0, "three": 3, "dense": min(features // 2, 4 * signals)}.get(truth, signals)
-    chooser = np.random.default_rng(list(name.encode())) if truth == "fixed" else rng
-    places, coef = chooser.choice(features, signals, replace=False), np.zeros(features)
+    chooser = generator_of(name) if truth == "fixed" else rng
+    places = chooser.choice(features, signals, replace=False)
     effects = chooser.normal(size=signals) if truth == "Gaussian" else chooser.choice([-1.0, 1.0], signals)
     if truth == "clustered":  # half of one column's nearest neighbours, all pulling the same way
         likeness = X.T @ X[:, places[0]]
         places = rng.choice(np.argsort(-np.abs(likeness))[: 2 * signals], signals, replace=False)
         effects = np.sign(likeness[places])
+    coef = np.zeros(features)
     coef[places] = effects
     if signals:
-        coef *= (np.sqrt(1.5) if truth == "weak" else 3) / np.std(X @ coef)
+        spread = np.sqrt(1.5) if truth == "weak" else 3
+        coef *= spread / np.std(X @ coef)
     log_odds = X @ coef
-    log_odds += brentq(lambda b: expit(log_odds + b).mean() - 0.1, -50, 50) if truth == "rare" else -1
-    return X, (rng.logistic(size=len(X)) < log_odds).astype(int), coef
+    intercept = -1
+    if truth == "rare":
+        intercept = brentq(lambda shift: expit(log_odds + shift).mean() - 0.1, -50, 50)
+    return X, (rng.logistic(size=len(X)) < log_odds + intercept).astype(int), coef

@@ -1,7 +1,7 @@
 """Gram matrices and Cholesky factors, straight from LAPACK, in the precision that they are given."""
 
 import numpy as np
-from scipy.linalg import get_lapack_funcs, solve_triangular
+from scipy.linalg import get_lapack_funcs
 
 from .checks import Floats
 
@@ -17,7 +17,12 @@ def cholesky(symmetric: Floats) -> Floats:
 
 def whiten(factor: Floats, columns: Floats) -> Floats:
     """L⁻¹·columns."""
-    return solve_triangular(factor, columns, lower=True, check_finite=False)
+    return get_lapack_funcs("trtrs", (factor, columns))(factor, columns, lower=True)[0]
+
+
+def solve(factor: Floats, target: Floats) -> Floats:
+    """(L·Lᵀ)⁻¹·target."""
+    return get_lapack_funcs("potrs", (factor, target))(factor, target, lower=True)[0]
 
 
 def invert_factor(factor: Floats) -> Floats:

@@ -106,9 +106,9 @@ DEFAULT = Method(
     name="posterior",
     title="logitfdr's default selection",
     function="posterior.method:posterior",
-    statistic="posterior probability",
-    assumes="the log odds are a sum of effects of a few of the columns. The FDR is an average over which "
-    "columns those are: a column that nearly equals a sum of several signals can be taken for them",
+    statistic="probability, after the stand-in test",
+    assumes="the log odds are close to a sum of effects of a few of the columns. The FDR is checked by "
+    "simulation, and is not proved",
     most_signals=500,
     takes_groups=True,
     every_category=True,

@@ -3,11 +3,10 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve
 
 from .. import logistic
 from ..checks import Floats, NoSolutionError
-from ..linalg import cholesky
+from ..linalg import cholesky, solve
 
 
 class RidgeFit(NamedTuple):
@@ -19,9 +18,11 @@ class RidgeFit(NamedTuple):
 
 
 def ridge_logistic(
-    design: Floats, y: Floats, precision: Floats | float, start: Floats | None = None
+    design: Floats, y: Floats, precision: Floats | float, start: Floats | None = None, tolerance: float = 1e-8
 ) -> RidgeFit:
     """Minimise Σ log loss + Σ precisionⱼ·βⱼ²/2 by Newton's method. An intercept is a column of `design`.
+
+    It stops after a step whose squared length, in standard errors, is below `tolerance`.
 
     Examples
     --------
@@ -41,8 +42,8 @@ def ridge_logistic(
         score = logistic.residuals(log_odds, y) @ design - precisions * coef
         weighted = design * np.sqrt(logistic.curvature(log_odds))[:, None]
         factor = cholesky(weighted.T @ weighted + np.diag(precisions))
-        step = cho_solve((factor, True), score, check_finite=False)
-        if step @ score < 1e-8:  # a ten-thousandth of a standard error
+        step = solve(factor, score)
+        if step @ score < tolerance:
             coef = coef + step
             return RidgeFit(coef, design @ coef, factor)
         trial = objective(coef + step)

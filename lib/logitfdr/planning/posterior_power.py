@@ -131,7 +131,7 @@ def _selected_shares(counts: Floats, errors: Floats, fdr: float) -> Floats:
     """The share of each bin that is selected: from the largest estimates down, what the level pays for."""
     counts = counts[:, ::-1]
     errors = errors[:, ::-1]
-    cost = errors - prior.SPENT * fdr  # of one selection, to the budget of expected errors
+    cost = errors - fdr  # of one selection, to the budget of expected errors
     budget_left = cost * counts - np.cumsum(cost * counts, axis=1)
     affordable = np.floor(np.maximum(budget_left, 0) / np.maximum(cost, 1e-12))
     shares = np.where(cost > 0, np.minimum(affordable / np.maximum(counts, 1), 1), 1)

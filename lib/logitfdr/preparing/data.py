@@ -19,8 +19,8 @@ class Data:
     ----------
     scales
         The standard deviation of every column that was given, and ∞ for those that `X` leaves out.
-    group
-        The group of each column of `X`, numbered from 0. A group is selected as a whole.
+    variable, group
+        Those of each column of `X`, numbered from 0. A group is selected as a whole.
     gaps
         Which cells of `X` were missing and have been filled, or None if none was.
     """
@@ -29,6 +29,7 @@ class Data:
     y: Floats
     covariates: Floats
     scales: Floats
+    variable: Indices
     group: Indices
     gaps: Mask | None = None
 
@@ -46,6 +47,7 @@ class Data:
             y=y,
             covariates=fixed[:, np.isfinite(spreads)],
             scales=scales,
+            variable=np.arange(varies.sum()),
             group=np.arange(varies.sum()),
         )
 

@@ -69,6 +69,7 @@ def prepare(
         notes.append(
             f"Copies of one another, and so one discovery: {listed(variables.names[j] for j in copies)}."
         )
+    variable = np.unique(variables.owner[analysed], return_inverse=True)[1]
     group = np.unique(numbers[variables.owner[analysed]], return_inverse=True)[1]
     gaps = np.isnan(variables.values[:, analysed]) if filled.any() else None
 
@@ -89,7 +90,7 @@ def prepare(
         far_out=far_out,
         notes=notes,
     )
-    return replace(data, group=group, gaps=gaps), columns
+    return replace(data, variable=variable, group=group, gaps=gaps), columns
 
 
 def _take_subjects(X: Any, subjects: Any) -> tuple[Any, Any]:

@@ -1,9 +1,11 @@
 """The compiled Markov chain of a spike-and-slab logistic regression.
 
-A Gaussian stand-in for the likelihood, the `Surrogate`, proposes every move. Under it the coefficients
+A Gaussian approximation of the likelihood, the `Surrogate`, proposes every move. Under it the coefficients
 integrate out, so a column can enter, leave or replace another while the rest adjust, however strongly they
 are correlated. The true likelihood then accepts or refuses each proposal, so the chain is exact.
-The kernels share one module because numba's cache does not notice changes in other files.
+
+The kernels share one module because numba's cache does not notice changes in other files. In them, j is a
+column and a, b and c are slots.
 """
 
 from functools import partial
@@ -16,71 +18,87 @@ from ...checks import Floats, Indices
 from ...fitting import compiling
 
 # No kernel allocates, so none needs reference counts, which would take half of the time.
-compiled = partial(compiling.compiled, _nrt=False)
+entry_point = partial(compiling.compiled, _nrt=False)
+# Only kernels call these, and a wrapper for Python would double the time that they take to compile.
+compiled = partial(entry_point, no_cpython_wrapper=True, no_cfunc_wrapper=True)
 
 UP, DOWN, WIDE, FIXED = range(4)  # the kinds of coefficient, each with a Gaussian prior
+NONE = -1  # in place of a slot or a column
 FLAT = 100.0  # the prior variance of a coefficient that is as good as unpenalised
-DOUBT = (-6.5, 3.0)  # the surrogate's log odds are trusted only this far, so that every flip gets tried
-SWAPS, SWEEPS = 8, 3  # swaps in a sweep, and sweeps in a round
-BLOCK = 64  # columns whose odds are computed at once
+# The surrogate's log odds are believed only this far, so that every flip is tried now and then.
+LEAST_LOG_ODDS = -6.5
+MOST_LOG_ODDS = 3.0
+# These balance the moves' costs. They change how fast the chain mixes, and not what it samples.
+SWEEPS = 4  # in a round
+SWAPS = 6  # in a sweep
+SWAP_TRIES = 3  # from one set of weights
+SINGLE_MOVES = 80  # in a round; fewer with more rows than the next line, where the surrogate is accurate
+SINGLE_MOVE_ROWS = 1000
+STRIDE = 64  # columns whose odds are computed at once
 
 
 class Surrogate(NamedTuple):
-    """The data, and the log likelihood's stand-in Σ pullᵢ·ηᵢ − weightᵢ·ηᵢ²/2 at log odds η."""
+    """The data, and the approximation Σ linearᵢ·ηᵢ − weightᵢ·ηᵢ²/2 of the log likelihood at log odds η."""
 
     Z: Floats  # a row for each column of the design
     y: Floats
     weight: Floats
-    pull: Floats
-    gram: Floats  # Z·diag(weight)·Zᵀ, or empty if that is too large to keep
-    information: Floats  # its diagonal
-    score: Floats  # Z·pull
+    linear: Floats
+    gram: Floats  # Z·diag(weight)·Zᵀ
+    score: Floats  # Z·linear
 
 
 class Prior(NamedTuple):
     """The numbers of the module `prior`, for one data set."""
 
-    fixed: int  # so many leading columns are always in the model
-    entry: Floats  # entry[k]·share[j] are the odds that column j joins k others
+    n_fixed: int  # so many leading columns are always in the model
+    entry_odds: Floats  # entry_odds[k]·share[j] are the odds that column j joins k others
     share: Floats
     narrow: float
-    floor: float
-    medians: tuple[float, float]
-    wide_share: tuple[float, float]
+    least_size: float
+    median_size: float
+    median_width: float
+    size_taper: float
+    width_taper: float
+    wide_count: int  # the two parameters of the Beta prior of the wide kind's share
+    narrow_count: int
+
+
+class Slab(NamedTuple):
+    """The mean, variance and probability of each kind of coefficient."""
+
+    mean: Floats
+    variance: Floats
+    share: Floats
 
 
 class State(NamedTuple):
     """The columns in the model, each in a slot, and the surrogate's posterior given that choice."""
 
-    size: Indices  # one number: the slots in use
-    slot: Indices  # of each column, or −1
-    column: Indices
+    n_active: Indices  # one number: the slots in use
+    slot_of: Indices  # each column's slot, or NONE
+    column: Indices  # each slot's column, kind and coefficient
     kind: Indices
     coef: Floats
-    misfit: Floats  # one number: see `misfit`
-    slab: Floats  # the mean, variance and probability of each kind
-    gram: Floats  # the slots' rows of the Gram matrix
-    mean: Floats
+    fit: Floats  # one number: the log likelihood, during `single_moves`
+    gap: Floats  # one number: the `log_likelihood_gap` of the coefficients
+    mean: Floats  # the slots' posterior under the surrogate
     covariance: Floats
-    overlap: Floats  # covariance·gram: how far each slot gives way to a unit of each column
+    regression: Floats  # covariance·gram: how far each slot gives way to a unit of each column
     information: Floats  # each column's information and score, less what the slots explain
     score: Floats
     log_odds: Floats  # this and the rest are scratch space
+    trial: Floats
     weights: Floats
+    kind_weights: Floats
     vectors: Floats
 
 
-class Tally(NamedTuple):
-    """Sums over the chain: the first two over sweeps, the others over rounds."""
-
-    signs: Floats  # how often each column was in with a positive, and with a negative, coefficient
-    groups: Floats  # how often each group had a column in, and the last sweep when it had
-    estimates: Floats  # two moments of each coefficient, with its own prior made flat
-    rows: Floats  # each row's log odds, risk and curvature
+# Small steps that the moves share.
 
 
 @compiled
-def grow(x: float) -> float:
+def fast_exp(x: float) -> float:
     """exp(x), cut off at ±60, as a Taylor series to the power 256: unlike the C library's, it vectorises."""
     x = max(min(x, 60.0), -60.0) / 256
     value = 1.0
@@ -92,7 +110,7 @@ def grow(x: float) -> float:
 
 
 @compiled
-def accumulate(target: Floats, multiple: float, source: Floats) -> None:
+def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += multiple * source[i]
 
@@ -105,269 +123,390 @@ def assign(target: Floats, source: Floats) -> None:
 
 @compiled
 def pick(weights: Floats, point: float) -> int:
-    """The position at which the running sum of the weights passes `point`, or −1."""
+    """The position at which the running sum of the weights passes `point`, or NONE."""
     for i in range(len(weights)):
         point -= weights[i]
         if point < 0:
             return i
-    return -1
+    return NONE
 
 
 @compiled
-def exponent(information: float, score: float, mean: float, variance: float) -> float:
-    shrink = 1 / (1 + variance * max(information, 0.0))
-    return (variance * score * score + 2 * mean * score - information * mean * mean) * shrink / 2
+def bayes_exponent(information: float, score: float, mean: float, variance: float) -> float:
+    """The exponent of `bayes_factor`."""
+    shrinkage = 1 / (1 + variance * max(information, 0.0))
+    return (variance * score * score + 2 * mean * score - information * mean * mean) * shrinkage / 2
 
 
 @compiled
-def factor(information: float, score: float, mean: float, variance: float, offset: float) -> float:
+def bayes_factor(information: float, score: float, mean: float, variance: float, offset: float) -> float:
     """The surrogate's Bayes factor for a coefficient with a Gaussian prior, over exp(offset)."""
-    shrink = 1 / (1 + variance * max(information, 0.0))
-    return grow(exponent(information, score, mean, variance) - offset) * np.sqrt(shrink)
+    shrinkage = 1 / (1 + variance * max(information, 0.0))
+    return fast_exp(bayes_exponent(information, score, mean, variance) - offset) * np.sqrt(shrinkage)
 
 
 @compiled
-def misfit(data: Surrogate, columns: Indices, coef: Floats, log_odds: Floats) -> float:
-    """The true log likelihood less the surrogate's, at these coefficients. Fills `log_odds`."""
-    log_odds[:] = total = 0.0
-    for a in range(len(coef)):
-        accumulate(log_odds, np.float32(coef[a]), data.Z[columns[a]])
+def log_likelihood(y: Floats, log_odds: Floats) -> float:
+    """Σ yᵢηᵢ − log(1 + exp ηᵢ)."""
+    total = 0.0
     for start in range(0, len(log_odds), 512):  # one logarithm serves a product of 512 terms of at most 2
-        block = slice(start, start + 512)
-        eta, y, pull, weight = log_odds[block], data.y[block], data.pull[block], data.weight[block]
+        block = log_odds[start : start + 512]
+        labels = y[start:]
         product = 1.0
-        for i in range(len(eta)):
-            x = np.float64(eta[i])
-            product *= 1 + grow(-abs(x))
-            total += (y[i] - pull[i] + weight[i] * x / 2) * x - max(x, 0.0)
+        for i in range(len(block)):
+            eta = np.float64(block[i])
+            product *= 1 + fast_exp(-abs(eta))
+            total += labels[i] * eta - max(eta, 0.0)
         total -= np.log(product)
     return total
 
 
 @compiled
-def fetch(data: Surrogate, j: int, row: Floats) -> None:
-    """Row j of the Gram matrix."""
-    if len(data.gram):
-        assign(row, data.gram[j])
-        return
-    Z, weight = data.Z, data.weight
-    for other in range(len(row)):
-        total = 0.0
-        for i in range(len(weight)):
-            total += weight[i] * Z[j, i] * Z[other, i]
-        row[other] = total
+def log_likelihood_gap(data: Surrogate, columns: Indices, coef: Floats, log_odds: Floats) -> float:
+    """The true log likelihood less the surrogate's, at these coefficients. Fills `log_odds`."""
+    for i in range(len(log_odds)):
+        log_odds[i] = 0
+    for a in range(len(coef)):
+        add_multiple(log_odds, np.float32(coef[a]), data.Z[columns[a]])
+    linear = data.linear
+    weight = data.weight
+    approximate = 0.0
+    for i in range(len(log_odds)):
+        approximate += (linear[i] - weight[i] * log_odds[i] / 2) * log_odds[i]
+    return log_likelihood(data.y, log_odds) - approximate
+
+
+# The surrogate's posterior, updated as one column enters or leaves.
 
 
 @compiled
-def enter(state: State) -> None:
-    """Take in the next slot, whose column, kind and Gram row are set: a rank-one update."""
-    k, overlap, covariance = state.size[0], state.overlap, state.covariance
-    j, (mean, variance, _) = state.column[k], state.slab[state.kind[k]]
-    new, information, score = overlap[k], state.information, state.score
-    spread = 1 / (max(information[j], 0.0) + 1 / variance)
-    centre = spread * (score[j] + mean / variance)
-    assign(new, state.gram[k])
-    for a in range(k):
-        accumulate(new, -state.gram[k, state.column[a]], overlap[a])
-        covariance[a, k] = covariance[k, a] = -overlap[a, j] * spread
-    for i in range(len(new)):
-        information[i] -= new[i] ** 2 * spread
-        score[i] -= new[i] * centre
-        new[i] *= spread
-    for a in range(k):
-        gives = overlap[a, j]
-        state.mean[a] -= gives * centre
-        accumulate(covariance[a, :k], -gives, covariance[k])
-        accumulate(overlap[a], -gives, new)
-    state.mean[k], covariance[k, k], state.slot[j], state.size[0] = centre, spread, k, k + 1
+def enter(data: Surrogate, slab: Slab, state: State) -> None:
+    """Take in the next slot, whose column and kind are set: a rank-one update."""
+    new = state.n_active[0]
+    j = state.column[new]
+    kind = state.kind[new]
+    variance = 1 / (max(state.information[j], 0.0) + 1 / slab.variance[kind])
+    mean = variance * (state.score[j] + slab.mean[kind] / slab.variance[kind])
+
+    partial_gram = state.regression[new]  # column j's row of the Gram matrix, less what the slots explain
+    gram = data.gram[j]
+    assign(partial_gram, gram)
+    for a in range(new):
+        add_multiple(partial_gram, -gram[state.column[a]], state.regression[a])
+        state.covariance[new, a] = -state.regression[a, j] * variance
+        state.covariance[a, new] = state.covariance[new, a]
+    information = state.information
+    score = state.score
+    for i in range(len(partial_gram)):
+        information[i] -= partial_gram[i] ** 2 * variance
+        score[i] -= partial_gram[i] * mean
+        partial_gram[i] *= variance
+    for a in range(new):
+        slope = state.regression[a, j]
+        state.mean[a] -= slope * mean
+        add_multiple(state.covariance[a, :new], -slope, state.covariance[new])
+        add_multiple(state.regression[a], -slope, state.regression[new])
+
+    state.mean[new] = mean
+    state.covariance[new, new] = variance
+    state.slot_of[j] = new
+    state.n_active[0] += 1
 
 
 @compiled
 def leave(state: State, a: int) -> None:
-    """Hold slot a's coefficient at zero, and move the last slot into its place."""
-    last, overlap, covariance = state.size[0] - 1, state.overlap, state.covariance
-    old, information, score = overlap[a], state.information, state.score
-    precision, centre = 1 / covariance[a, a], state.mean[a]
-    for i in range(len(old)):
-        information[i] += old[i] ** 2 * precision
-        score[i] += old[i] * precision * centre
+    """Condition on slot a's coefficient being zero, and move the last slot into its place."""
+    last = state.n_active[0] - 1
+    covariance = state.covariance
+    precision = 1 / covariance[a, a]
+    mean = state.mean[a]
+    leaving = state.regression[a]
+    information = state.information
+    score = state.score
+    for i in range(len(leaving)):
+        information[i] += leaving[i] ** 2 * precision
+        score[i] += leaving[i] * precision * mean
     for b in range(last + 1):
         if b != a:
-            follows = covariance[b, a] * precision
-            state.mean[b] -= follows * centre
-            accumulate(covariance[b, : last + 1], -follows, covariance[a])
-            accumulate(overlap[b], -follows, old)
-    assign(old, overlap[last])
-    assign(state.gram[a], state.gram[last])
+            slope = covariance[b, a] * precision
+            state.mean[b] -= slope * mean
+            add_multiple(covariance[b, : last + 1], -slope, covariance[a])
+            add_multiple(state.regression[b], -slope, leaving)
+
+    assign(leaving, state.regression[last])
     for b in range(last):
-        covariance[a, b] = covariance[b, a] = covariance[last, b]
+        covariance[a, b] = covariance[last, b]
+        covariance[b, a] = covariance[last, b]
     covariance[a, a] = covariance[last, last]
-    state.slot[state.column[last]] = a
-    state.slot[state.column[a]] = -1
-    state.column[a], state.kind[a], state.coef[a] = state.column[last], state.kind[last], state.coef[last]
-    state.mean[a], state.size[0] = state.mean[last], last
+    state.slot_of[state.column[last]] = a
+    state.slot_of[state.column[a]] = NONE
+    state.column[a] = state.column[last]
+    state.kind[a] = state.kind[last]
+    state.coef[a] = state.coef[last]
+    state.mean[a] = state.mean[last]
+    state.n_active[0] = last
 
 
 @compiled
-def without(state: State, a: int, j: int) -> tuple[float, float]:
-    """Column j's information and score, were slot a (if not −1) to leave."""
-    if a < 0:
+def without_slot(state: State, a: int, j: int) -> tuple[float, float]:
+    """Column j's information and score, were slot a (which may be NONE) to leave."""
+    if a == NONE:
         return state.information[j], state.score[j]
-    ratio = state.overlap[a, j] / state.covariance[a, a]
-    return state.information[j] + ratio * state.overlap[a, j], state.score[j] + ratio * state.mean[a]
+    ratio = state.regression[a, j] / state.covariance[a, a]
+    information = state.information[j] + ratio * state.regression[a, j]
+    score = state.score[j] + ratio * state.mean[a]
+    return information, score
+
+
+# Moves between models.
 
 
 @compiled
-def attempt(data: Surrogate, state: State, a: int, j: int, kind: int, bar: float, rng: Generator) -> None:
-    """Try to let slot a leave and column j enter. Either may be −1.
+def attempt(
+    data: Surrogate, slab: Slab, state: State, a: int, j: int, kind: int, log_ratio: float, rng: Generator
+) -> bool:
+    """Try to let slot a leave and column j enter. Either may be NONE.
 
-    The other coefficients shift as the surrogate expects, so only the change in misfit, less `bar`, decides.
+    The other coefficients shift as the surrogate expects. So the Metropolis–Hastings ratio is the change in
+    the likelihood gap, plus `log_ratio` for what the proposal left out of the surrogate's own ratio.
     """
-    k, value = state.size[0], 0.0
-    coef = state.vectors[0, : k + (j >= 0)]
+    k = state.n_active[0]
+    coef = state.vectors[0, : k if j == NONE else k + 1]
     assign(coef, state.coef)
-    if j >= 0:
-        (information, score), (mean, variance, _) = without(state, a, j), state.slab[kind]
-        precision = max(information, 0.0) + 1 / variance
-        value = (score + mean / variance) / precision + rng.standard_normal() / np.sqrt(precision)
+    value = 0.0
+    if j != NONE:
+        information, score = without_slot(state, a, j)
+        precision = max(information, 0.0) + 1 / slab.variance[kind]
+        mean = (score + slab.mean[kind] / slab.variance[kind]) / precision
+        value = mean + rng.standard_normal() / np.sqrt(precision)
         for b in range(k):
-            coef[b] -= value * state.overlap[b, j]
-        state.column[k], coef[k] = j, value
-    if a >= 0:
-        accumulate(coef[:k], -coef[a] / state.covariance[a, a], state.covariance[a])
-    proposed = misfit(data, state.column, coef, state.log_odds)
-    if rng.random() >= grow(proposed - state.misfit[0] - bar):
-        return
-    state.misfit[0] = proposed
+            coef[b] -= value * state.regression[b, j]
+        state.column[k] = j
+        coef[k] = value
+    if a != NONE:
+        add_multiple(coef[:k], -coef[a] / state.covariance[a, a], state.covariance[a])
+    gap = log_likelihood_gap(data, state.column, coef, state.log_odds)
+    if rng.random() >= fast_exp(gap - state.gap[0] + log_ratio):
+        return False
+
+    state.gap[0] = gap
     assign(state.coef[:k], coef)
-    if a >= 0:
+    if a != NONE:
         leave(state, a)
-    if j >= 0:
-        k = state.size[0]
-        state.column[k], state.kind[k], state.coef[k] = j, kind, value
-        fetch(data, j, state.gram[k])
-        enter(state)
+    if j != NONE:
+        new = state.n_active[0]
+        state.column[new] = j
+        state.kind[new] = kind
+        state.coef[new] = value
+        enter(data, slab, state)
+    return True
 
 
 @compiled
-def flip(data: Surrogate, prior: Prior, state: State, j: int, luck: float, rng: Generator) -> None:
-    """Propose that column j enters or leaves, by delayed acceptance. `luck` is uniform."""
-    a, slab, kinds = state.slot[j], state.slab, state.weights[BLOCK : BLOCK + 3]
-    information, score = without(state, a, j)
-    narrow = exponent(information, abs(score), slab[UP, 0], slab[UP, 1])
-    offset, total = max(narrow, exponent(information, score, 0.0, slab[WIDE, 1])), 0.0
-    for kind in range(3):
-        kinds[kind] = slab[kind, 2] * factor(information, score, slab[kind, 0], slab[kind, 1], offset)
-        total += kinds[kind]
-    log_odds = offset + np.log(total * prior.share[j] * prior.entry[state.size[0] - (a >= 0)])
-    trusted, sign = min(max(log_odds, DOUBT[0]), DOUBT[1]), 1 if a < 0 else -1
-    if luck < grow(sign * trusted):
-        kind = max(pick(kinds, rng.random() * total), 0)
-        attempt(data, state, a, j if a < 0 else -1, kind, sign * (trusted - log_odds), rng)
+def flip(
+    data: Surrogate, prior: Prior, slab: Slab, state: State, j: int, uniform: float, rng: Generator
+) -> bool:
+    """Propose that column j enters or leaves, by delayed acceptance: the surrogate must agree first."""
+    a = state.slot_of[j]
+    information, score = without_slot(state, a, j)
+    narrow = bayes_exponent(information, abs(score), slab.mean[UP], slab.variance[UP])
+    offset = max(narrow, bayes_exponent(information, score, 0.0, slab.variance[WIDE]))  # against overflow
+    total = 0.0
+    for kind in range(FIXED):
+        factor = bayes_factor(information, score, slab.mean[kind], slab.variance[kind], offset)
+        state.kind_weights[kind] = slab.share[kind] * factor
+        total += state.kind_weights[kind]
+
+    entering = a == NONE
+    others = state.n_active[0] if entering else state.n_active[0] - 1
+    log_odds = offset + np.log(total * prior.share[j] * prior.entry_odds[others])
+    believed = min(max(log_odds, LEAST_LOG_ODDS), MOST_LOG_ODDS)
+    direction = 1 if entering else -1
+    if uniform >= fast_exp(direction * believed):
+        return False
+    kind = max(pick(state.kind_weights, rng.random() * total), 0)
+    return attempt(
+        data, slab, state, a, j if entering else NONE, kind, direction * (log_odds - believed), rng
+    )
 
 
 @compiled
-def scan(data: Surrogate, prior: Prior, state: State, rng: Generator) -> None:
-    """Offer every column a flip. Most are spared it by a bound on their odds, computed in blocks."""
-    odds, slot, start, rarest = state.weights, state.slot, prior.fixed, np.exp(DOUBT[0])
-    (size, narrow, of_narrow), (_, wide, of_wide) = state.slab[UP], state.slab[WIDE]
-    while start < len(slot):
-        block, k = slice(start, start + BLOCK), state.size[0]
-        information, score, share = state.information[block], state.score[block], prior.share[block]
-        for i in range(len(score)):
-            both = 2 * of_narrow * factor(information[i], abs(score[i]), size, narrow, 0.0)
-            odds[i] = share[i] * (both + of_wide * factor(information[i], score[i], 0.0, wide, 0.0))
-        for i in range(len(score)):
-            j, luck, start = start, rng.random(), start + 1
-            if slot[j] >= 0 or (prior.entry[k] > 0 and luck < max(prior.entry[k] * odds[i], rarest)):
-                flip(data, prior, state, j, luck, rng)
-                if state.size[0] != k:
-                    break
+def bound_odds(prior: Prior, slab: Slab, state: State, start: int) -> int:
+    """Put upper bounds on the next columns' shares times Bayes factors in `weights`, and say how many."""
+    information = state.information[start : start + STRIDE]
+    score = state.score[start:]
+    share = prior.share[start:]
+    bounds = state.weights
+    size = slab.mean[UP]
+    narrow_variance = slab.variance[UP]
+    wide_variance = slab.variance[WIDE]
+    wide_share = slab.share[WIDE]
+    for i in range(len(information)):
+        narrow = bayes_factor(information[i], abs(score[i]), size, narrow_variance, 0.0)
+        wide = bayes_factor(information[i], score[i], 0.0, wide_variance, 0.0)
+        bounds[i] = share[i] * ((1 - wide_share) * narrow + wide_share * wide)
+    return len(information)
 
 
 @compiled
-def swap(data: Surrogate, prior: Prior, state: State, rng: Generator) -> None:
-    """Draw a random slot's column afresh, among all that could take its place."""
-    k, features = state.size[0], len(state.slot)
-    a = prior.fixed + int(rng.random() * (k - prior.fixed))
-    j, old = state.column[a], state.kind[a]
-    first, count = (WIDE, 1) if old == WIDE else (UP, 2)
-    own_information, own_score = without(state, a, j)
-    offset = exponent(own_information, own_score, state.slab[old, 0], state.slab[old, 1])
-    information, score, overlap, share = state.information, state.score, state.overlap[a], prior.share
-    precision, centre = 1 / state.covariance[a, a], state.mean[a]
-    weights, total = state.weights[: count * features], 0.0
-    for c in range(count):
-        (mean, variance, _), row = state.slab[first + c], weights[c * features :]
-        for i in range(features):
-            ratio = overlap[i] * precision
-            left = information[i] + ratio * overlap[i]
-            row[i] = share[i] * factor(left, score[i] + ratio * centre, mean, variance, offset)
-        for b in range(k):
-            if b != a:
-                row[state.column[b]] = 0
-    for i in range(len(weights)):
-        total += weights[i]
-    own = (old - first) * features + j
-    point, weights[own] = rng.random() * total - weights[own], 0
-    chosen = pick(weights, point) if point >= 0 else -1
-    if chosen >= 0:
-        attempt(data, state, a, chosen % features, first + chosen // features, 0.0, rng)
+def scan(data: Surrogate, prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
+    """Offer every column a flip. Most are spared it by the bound on their odds."""
+    least_odds = np.exp(LEAST_LOG_ODDS)
+    start = prior.n_fixed
+    while start < len(state.slot_of):
+        entry_odds = prior.entry_odds[state.n_active[0]]
+        for i in range(bound_odds(prior, slab, state, start)):
+            j = start
+            start += 1
+            uniform = rng.random()
+            may_enter = entry_odds > 0 and uniform < max(entry_odds * state.weights[i], least_odds)
+            if (state.slot_of[j] != NONE or may_enter) and flip(data, prior, slab, state, j, uniform, rng):
+                break  # the bounds are out of date
 
 
 @compiled
-def set_scales(prior: Prior, slab: Floats, size: float, width: float) -> float:
+def replacement_weights(prior: Prior, slab: Slab, state: State, a: int, kind: int, weights: Floats) -> float:
+    """Fill in how well each column, as this kind, would take slot a's place. Returns their sum."""
+    own_information, own_score = without_slot(state, a, state.column[a])
+    own_kind = state.kind[a]
+    offset = bayes_exponent(own_information, own_score, slab.mean[own_kind], slab.variance[own_kind])
+    mean = slab.mean[kind]
+    variance = slab.variance[kind]
+    precision = 1 / state.covariance[a, a]
+    slot_mean = state.mean[a]
+    regression = state.regression[a]
+    information = state.information
+    score = state.score
+    share = prior.share
+    for j in range(len(weights)):  # `without_slot`, spelt out so that the loop vectorises
+        ratio = regression[j] * precision
+        freed = information[j] + ratio * regression[j]
+        weights[j] = share[j] * bayes_factor(freed, score[j] + ratio * slot_mean, mean, variance, offset)
+    for b in range(state.n_active[0]):
+        if b != a:
+            weights[state.column[b]] = 0
+    total = 0.0
+    for j in range(len(weights)):
+        total += weights[j]
+    return total
+
+
+@compiled
+def swap(data: Surrogate, prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
+    """Draw a random slot's column afresh, among all that could take its place.
+
+    A wide coefficient stays wide, and a narrow one may change its sign. The weights depend only on the other
+    slots, so they serve several tries.
+    """
+    features = len(state.slot_of)
+    a = prior.n_fixed + int(rng.random() * (state.n_active[0] - prior.n_fixed))
+    first_kind = WIDE if state.kind[a] == WIDE else UP
+    n_kinds = 1 if state.kind[a] == WIDE else 2
+    weights = state.weights[: n_kinds * features]
+    total = 0.0
+    for i in range(n_kinds):
+        part = weights[i * features : (i + 1) * features]
+        total += replacement_weights(prior, slab, state, a, first_kind + i, part)
+
+    for _ in range(SWAP_TRIES):
+        own = (state.kind[a] - first_kind) * features + state.column[a]
+        own_weight = weights[own]
+        point = rng.random() * total - own_weight
+        if point < 0:  # the slot's own column, as it mostly is
+            continue
+        weights[own] = 0
+        chosen = pick(weights, point)
+        weights[own] = own_weight
+        kind = first_kind + chosen // features
+        if chosen != NONE and attempt(data, slab, state, a, chosen % features, kind, 0.0, rng):
+            a = state.n_active[0] - 1
+
+
+# Moves within a model.
+
+
+@compiled
+def set_scales(prior: Prior, slab: Slab, size: float, width: float) -> float:
     """Give the slab these scales, and return their log prior."""
-    slab[UP, 0], slab[DOWN, 0], slab[WIDE, 1], slab[FIXED, 1] = size, -size, width**2, FLAT
-    slab[UP, 1] = slab[DOWN, 1] = (prior.narrow * size) ** 2
-    if not prior.floor <= size <= width:
+    slab.mean[UP] = size
+    slab.mean[DOWN] = -size
+    slab.variance[UP] = (prior.narrow * size) ** 2
+    slab.variance[DOWN] = slab.variance[UP]
+    slab.variance[WIDE] = width**2
+    if size < prior.least_size or size > width:
         return -1e30
-    return -(np.log(size / prior.medians[0]) ** 2 + np.log(width / prior.medians[1]) ** 2) / 2
+    log_normal = np.log(size / prior.median_size) ** 2 + np.log(width / prior.median_width) ** 2
+    taper = (size / prior.size_taper) ** 2 + (width / prior.width_taper) ** 2
+    return -(log_normal + taper) / 2
 
 
 @compiled
-def slab_density(slab: Floats, coef: float, kinds: Floats) -> float:
+def slab_density(slab: Slab, coef: float, parts: Floats) -> float:
     """The slab's density at `coef`, up to a constant. Fills each kind's part of it."""
-    for kind in range(3):
-        mean, variance, share = slab[kind]
-        kinds[kind] = share * grow(-((coef - mean) ** 2) / variance / 2) / np.sqrt(variance)
-    return kinds[UP] + kinds[DOWN] + kinds[WIDE]
+    for kind in range(FIXED):
+        exponent = -((coef - slab.mean[kind]) ** 2) / slab.variance[kind] / 2
+        parts[kind] = slab.share[kind] * fast_exp(exponent) / np.sqrt(slab.variance[kind])
+    return parts[UP] + parts[DOWN] + parts[WIDE]
 
 
 @compiled
-def relabel(prior: Prior, state: State, rng: Generator) -> None:
+def log_slab_posterior(prior: Prior, slab: Slab, state: State, size: float, width: float) -> float:
+    """Give the slab these scales, and return their log posterior given the coefficients."""
+    total = set_scales(prior, slab, size, width)
+    for a in range(prior.n_fixed, state.n_active[0]):
+        total += np.log(slab_density(slab, state.coef[a], state.kind_weights))
+    return total
+
+
+@compiled
+def update_slab(prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
     """Given the coefficients, move the slab's scales, then draw the kinds and the wide kind's share."""
-    slab, kinds, slots = state.slab, state.weights[:3], range(prior.fixed, state.size[0])
-    size, width, held = slab[UP, 0], np.sqrt(slab[WIDE, 1]), -np.inf
-    for turn in range(5):  # the first only measures the present scales
-        step = np.exp(rng.standard_normal() * rng.random()) if turn else 1.0
-        new_size, new_width = (size * step, width) if turn % 2 else (size, width * step)
-        offered = set_scales(prior, slab, new_size, new_width)
-        for a in slots:
-            offered += np.log(slab_density(slab, state.coef[a], kinds))
-        if turn == 0 or rng.random() < grow(offered - held):
-            size, width, held = new_size, new_width, offered
+    size = slab.mean[UP]
+    width = np.sqrt(slab.variance[WIDE])
+    current = log_slab_posterior(prior, slab, state, size, width)
+    for turn in range(4):
+        stretch = np.exp(rng.standard_normal() * rng.random())
+        new_size = size * stretch if turn % 2 == 0 else size
+        new_width = width if turn % 2 == 0 else width * stretch
+        proposed = log_slab_posterior(prior, slab, state, new_size, new_width)
+        if rng.random() < fast_exp(proposed - current):
+            size = new_size
+            width = new_width
+            current = proposed
     set_scales(prior, slab, size, width)
-    wide = 0
-    for a in slots:
-        state.kind[a] = max(pick(kinds, rng.random() * slab_density(slab, state.coef[a], kinds)), 0)
-        wide += state.kind[a] == WIDE
-    slab[WIDE, 2] = rng.beta(prior.wide_share[0] + wide, prior.wide_share[1] + len(slots) - wide)
-    slab[UP, 2] = slab[DOWN, 2] = (1 - slab[WIDE, 2]) / 2
+
+    # A Beta variable with whole parameters is a ratio of sums of exponentials.
+    wide_sum = 0.0
+    narrow_sum = 0.0
+    for _ in range(prior.wide_count):
+        wide_sum -= np.log(1 - rng.random())
+    for _ in range(prior.narrow_count):
+        narrow_sum -= np.log(1 - rng.random())
+    for a in range(prior.n_fixed, state.n_active[0]):
+        density = slab_density(slab, state.coef[a], state.kind_weights)
+        state.kind[a] = max(pick(state.kind_weights, rng.random() * density), 0)
+        if state.kind[a] == WIDE:
+            wide_sum -= np.log(1 - rng.random())
+        else:
+            narrow_sum -= np.log(1 - rng.random())
+    slab.share[WIDE] = wide_sum / (wide_sum + narrow_sum)
+    slab.share[UP] = (1 - slab.share[WIDE]) / 2
+    slab.share[DOWN] = slab.share[UP]
 
 
 @compiled
-def evidence(data: Surrogate, state: State, L: Floats, centre: Floats) -> float:
+def log_marginal(data: Surrogate, slab: Slab, state: State, L: Floats, centre: Floats) -> float:
     """The surrogate's log marginal likelihood. Fills the factor L of the slots' precision, and Lᵀ·mean."""
-    gram, column, total = state.gram, state.column, 0.0
+    total = 0.0
     for a in range(len(centre)):
-        mean, variance, _ = state.slab[state.kind[a]]
+        mean = slab.mean[state.kind[a]]
+        variance = slab.variance[state.kind[a]]
         for b in range(a + 1):
-            rest = gram[a, column[b]]
+            rest = data.gram[state.column[a], state.column[b]]
             for c in range(b):
                 rest -= L[a, c] * L[b, c]
             L[a, b] = rest / L[b, b] if b < a else np.sqrt(max(rest, 0.0) + 1 / variance)
-        rest = data.score[column[a]] + mean / variance
+        rest = data.score[state.column[a]] + mean / variance
         for c in range(a):
             rest -= L[a, c] * centre[c]
         centre[a] = rest / L[a, a]
@@ -376,74 +515,151 @@ def evidence(data: Surrogate, state: State, L: Floats, centre: Floats) -> float:
 
 
 @compiled
-def refresh(data: Surrogate, prior: Prior, state: State, rng: Generator) -> None:
-    """Move all coefficients together with the slab's scales, then rebuild what rounding has worn."""
-    k, slab, vectors, L = state.size[0], state.slab, state.vectors, state.covariance
-    coef, centre, noise, moved = vectors[0, :k], vectors[1, :k], vectors[2, :k], vectors[3, :k]
-    size, width = slab[UP, 0], np.sqrt(slab[WIDE, 1])
-    held = set_scales(prior, slab, size, width) + evidence(data, state, L, centre)
+def update_coefficients(data: Surrogate, prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
+    """Move all coefficients together with the slab's scales. This overwrites the surrogate's posterior."""
+    k = state.n_active[0]
+    L = state.covariance
+    coef = state.vectors[0, :k]
+    centre = state.vectors[1, :k]
+    noise = state.vectors[2, :k]  # the coefficients, standardised by the surrogate's posterior
+    new_noise = state.vectors[3, :k]
+    size = slab.mean[UP]
+    width = np.sqrt(slab.variance[WIDE])
+    current = set_scales(prior, slab, size, width) + log_marginal(data, slab, state, L, centre)
     for a in range(k):
         noise[a] = -centre[a]
-        accumulate(noise[: a + 1], state.coef[a], L[a])
+        add_multiple(noise[: a + 1], state.coef[a], L[a])
+
     for turn in range(4):
-        stretch = np.exp(rng.standard_normal() / np.sqrt(1 + k - prior.fixed))
-        new_size, new_width = size * stretch, width * stretch if turn % 2 else width
-        offered = set_scales(prior, slab, new_size, new_width) + evidence(data, state, L, centre)
+        stretch = np.exp(rng.standard_normal() / np.sqrt(1 + k - prior.n_fixed))
+        new_size = size * stretch
+        new_width = width * stretch if turn % 2 else width
+        proposed = set_scales(prior, slab, new_size, new_width) + log_marginal(data, slab, state, L, centre)
         step = rng.random() ** 2  # Crank–Nicolson steps of all lengths: short ones free a chain in the tails
         for a in range(k):
-            moved[a] = np.sqrt(1 - step**2) * noise[a] + step * rng.standard_normal()
-            coef[a] = centre[a] + moved[a]
-        for a in range(k - 1, -1, -1):
+            new_noise[a] = np.sqrt(1 - step**2) * noise[a] + step * rng.standard_normal()
+            coef[a] = centre[a] + new_noise[a]
+        for a in range(k - 1, -1, -1):  # back substitution with Lᵀ
             coef[a] /= L[a, a]
-            accumulate(coef[:a], -coef[a], L[a])
-        proposed = misfit(data, state.column, coef, state.log_odds)
-        if rng.random() < grow(proposed + offered - state.misfit[0] - held):
-            state.misfit[0], held, size, width = proposed, offered, new_size, new_width
-            assign(noise, moved)
+            add_multiple(coef[:a], -coef[a], L[a])
+        gap = log_likelihood_gap(data, state.column, coef, state.log_odds)
+        if rng.random() < fast_exp(gap - state.gap[0] + proposed - current):
+            state.gap[0] = gap
+            current = proposed
+            size = new_size
+            width = new_width
+            assign(noise, new_noise)
             assign(state.coef[:k], coef)
     set_scales(prior, slab, size, width)
-    assign(state.information, data.information)
-    assign(state.score, data.score)
-    state.size[0] = 0
+
+
+@compiled
+def rebuild(data: Surrogate, slab: Slab, state: State) -> None:
+    """Compute the surrogate's posterior afresh, for the slab's present scales."""
+    for j in range(len(state.information)):
+        state.information[j] = data.gram[j, j]
+        state.score[j] = data.score[j]
+    k = state.n_active[0]
+    state.n_active[0] = 0
     for _ in range(k):
-        enter(state)
+        enter(data, slab, state)
+
+
+# Moves that change one coefficient and hold the rest, with no help from the surrogate. They free a chain
+# where the likelihood is flat and the surrogate is not, as it is for a rare mutation seen only in cases.
 
 
 @compiled
-def measure(data: Surrogate, state: State, tally: Tally) -> None:
-    """Add to the moments of the coefficients and of the rows."""
-    for j in range(len(state.slot)):
-        information, score = without(state, state.slot[j], j)
-        variance = 1 / (max(information, 0.0) + 1 / FLAT)
-        tally.estimates[0, j] += score * variance
-        tally.estimates[1, j] += (score * variance) ** 2 + variance
-    misfit(data, state.column, state.coef[: state.size[0]], state.log_odds)
-    rows, log_odds = tally.rows, state.log_odds
-    for i in range(len(log_odds)):
-        risk = 1 / (1 + grow(-np.float64(log_odds[i])))
-        rows[0, i] += log_odds[i]
-        rows[1, i] += risk
-        rows[2, i] += risk * (1 - risk)
+def try_change(
+    data: Surrogate, state: State, j: int, change: float, log_ratio: float, rng: Generator
+) -> bool:
+    """Whether to add `change` to column j's coefficient. If so, `log_odds` and `fit` follow."""
+    assign(state.trial, state.log_odds)
+    add_multiple(state.trial, np.float32(change), data.Z[j])
+    fit = log_likelihood(data.y, state.trial)
+    if rng.random() >= fast_exp(fit - state.fit[0] + log_ratio):
+        return False
+    assign(state.log_odds, state.trial)
+    state.fit[0] = fit
+    return True
 
 
 @compiled
-def advance(
-    data: Surrogate, prior: Prior, state: State, group: Indices, tally: Tally, rounds: int, rng: Generator
-) -> None:
-    """Run the chain for so many rounds. The surrogate may have changed since the last call."""
-    for a in range(state.size[0]):
-        fetch(data, state.column[a], state.gram[a])
-    state.misfit[0] = misfit(data, state.column, state.coef[: state.size[0]], state.log_odds)
-    for sweep in range(1, rounds * SWEEPS + 1):
-        if (sweep - 1) % SWEEPS == 0:
-            relabel(prior, state, rng)
-            refresh(data, prior, state, rng)
-            measure(data, state, tally)
-        scan(data, prior, state, rng)
-        for _ in range(SWAPS if state.size[0] > prior.fixed else 0):
-            swap(data, prior, state, rng)
-        for a in range(prior.fixed, state.size[0]):
-            j = state.column[a]
-            tally.signs[int(state.coef[a] < 0), j] += 1
-            tally.groups[0, group[j]] += tally.groups[1, group[j]] != sweep
-            tally.groups[1, group[j]] = sweep
+def birth_log_ratio(prior: Prior, state: State, j: int, others: int) -> float:
+    """The prior odds that column j joins so many others, times the odds of proposing its death."""
+    candidates = len(state.slot_of) - prior.n_fixed
+    return np.log(prior.entry_odds[others] * prior.share[j] * candidates / (others + 1 - prior.n_fixed))
+
+
+@compiled
+def birth(data: Surrogate, prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
+    """Propose a random column, with a coefficient from the slab."""
+    k = state.n_active[0]
+    j = prior.n_fixed + int(rng.random() * (len(state.slot_of) - prior.n_fixed))
+    if state.slot_of[j] != NONE or prior.entry_odds[k] == 0:
+        return
+    kind = max(pick(slab.share, rng.random()), 0)
+    coef = slab.mean[kind] + rng.standard_normal() * np.sqrt(slab.variance[kind])
+    if try_change(data, state, j, coef, birth_log_ratio(prior, state, j, k), rng):
+        state.column[k] = j
+        state.coef[k] = coef
+        state.slot_of[j] = k
+        state.n_active[0] += 1
+
+
+@compiled
+def death(data: Surrogate, prior: Prior, state: State, a: int, rng: Generator) -> None:
+    """Propose that slot a's coefficient becomes zero."""
+    last = state.n_active[0] - 1
+    j = state.column[a]
+    if try_change(data, state, j, -state.coef[a], -birth_log_ratio(prior, state, j, last), rng):
+        state.slot_of[state.column[last]] = a
+        state.slot_of[j] = NONE
+        state.column[a] = state.column[last]
+        state.coef[a] = state.coef[last]
+        state.n_active[0] = last
+
+
+@compiled
+def random_walk(data: Surrogate, slab: Slab, state: State, a: int, rng: Generator) -> None:
+    """Propose a step for slot a's coefficient."""
+    step = rng.standard_normal() * rng.random() * np.sqrt(slab.variance[WIDE])
+    before = slab_density(slab, state.coef[a], state.kind_weights)
+    after = slab_density(slab, state.coef[a] + step, state.kind_weights)
+    if try_change(data, state, state.column[a], step, np.log(after / before), rng):
+        state.coef[a] += step
+
+
+@compiled
+def single_moves(data: Surrogate, prior: Prior, slab: Slab, state: State, rng: Generator) -> None:
+    """Births, deaths and steps. They leave the kinds and the surrogate's posterior out of date."""
+    log_likelihood_gap(data, state.column, state.coef[: state.n_active[0]], state.log_odds)
+    state.fit[0] = log_likelihood(data.y, state.log_odds)
+    for _ in range(max(SINGLE_MOVES * SINGLE_MOVE_ROWS // max(len(data.y), SINGLE_MOVE_ROWS), 4)):
+        free = state.n_active[0] - prior.n_fixed
+        a = prior.n_fixed + int(rng.random() * free)
+        choice = rng.random()
+        if choice < 0.4:
+            birth(data, prior, slab, state, rng)
+        elif free > 0 and choice < 0.8:
+            death(data, prior, state, a, rng)
+        elif free > 0:
+            random_walk(data, slab, state, a, rng)
+    state.gap[0] = log_likelihood_gap(data, state.column, state.coef[: state.n_active[0]], state.log_odds)
+
+
+@entry_point
+def advance(data: Surrogate, prior: Prior, slab: Slab, state: State, trace: Floats, rng: Generator) -> None:
+    """Run a sweep for each row of `trace`, which must be zero, and leave the coefficients there."""
+    for sweep in range(len(trace)):
+        if sweep % SWEEPS == 0:
+            single_moves(data, prior, slab, state, rng)
+            update_slab(prior, slab, state, rng)
+            update_coefficients(data, prior, slab, state, rng)
+            rebuild(data, slab, state)
+        scan(data, prior, slab, state, rng)
+        if state.n_active[0] > prior.n_fixed:
+            for _ in range(SWAPS):
+                swap(data, prior, slab, state, rng)
+        for a in range(state.n_active[0]):
+            trace[sweep, state.column[a]] = state.coef[a]

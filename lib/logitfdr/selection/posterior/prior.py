@@ -1,6 +1,7 @@
-"""The prior of the method `posterior`, and its rule from error probabilities to a selection.
+"""The prior of the method `posterior`, and its rule from estimated error rates to levels.
 
-It needs NumPy alone, so that a plan can use it without waiting for the compiler.
+It needs NumPy alone, so that a plan can use it without waiting for the compiler. The constants were set on
+the trials that the scoreboard's chapter lists as such.
 """
 
 import numpy as np
@@ -8,11 +9,17 @@ import numpy as np
 from ...checks import Floats
 
 # An effect, in log odds per standard deviation, is near ±size or else comes from a wide Gaussian.
-NARROW = 0.25  # the deviation about ±size, over size
-SIZE, WIDTH = 0.5, 1.0  # prior medians of the size and of the wide deviation; their logs have deviation 1
+NARROW = 0.15  # the deviation about ±size, over size
+WIDE_SHARE = (1, 3)  # the Beta prior of the wide effects' share
+# The size and the wide deviation are log-normal about these medians, with a deviation of 1 on the log scale.
+SIZE = 0.5
+WIDTH = 1.0
+# A Gaussian taper keeps them from running off where a few columns happen to separate the classes.
+SIZE_TAPER = 1.5
+WIDTH_TAPER = 2.0
 LEAST_SIZE = 1.5  # standard errors: smaller effects cannot be told from none, and count as none
-WIDE_SHARE = (1.0, 2.0)  # the Beta prior of the wide effects' share
-SPENT = 0.8  # of the level: the rest is held back against the prior's being wrong
+DECAY = 0.7  # a lighter tail would explain many weak signals by a few, and a heavier one invents signals
+MOST_DOUBT = 5  # times the level: a claim more doubtful than this is not carried by the certainty of others
 
 
 def least_size(rows: float, prevalence: float) -> float:
@@ -21,11 +28,8 @@ def least_size(rows: float, prevalence: float) -> float:
 
 
 def log_count_prior(signals: Floats) -> Floats:
-    """The log prior probability of so many signals, up to a constant. "None" has about two fifths.
-
-    A lighter tail would explain many weak signals by a few. A heavier one slows the chain.
-    """
-    return signals * np.log(0.9) - np.log((signals + 2) * (signals + 3))
+    """The log prior probability of so many signals, up to a constant."""
+    return -DECAY * np.sqrt(signals) - np.log((signals + 2) * (signals + 3))
 
 
 def entry_odds(others: Floats, variables: float) -> Floats:
@@ -34,18 +38,23 @@ def entry_odds(others: Floats, variables: float) -> Floats:
     return ratio / np.maximum(variables - others, ratio)
 
 
-def error_levels(errors: Floats) -> Floats:
-    """The least level that selects each variable, from the probabilities that selecting them is an error.
+def least_level(doubt: Floats) -> Floats:
+    """The level below which a claim is too doubtful to make, whatever else is on the list.
 
-    A list's mean error is its expected share of false discoveries, and may use `SPENT` of the level. A
-    variable that is more likely false than true never rides along on the certainty of others.
+    One that is more likely false than true needs a level as high as its doubt.
+    """
+    return np.where(doubt > 0.5, doubt, doubt / MOST_DOUBT)
+
+
+def levels(estimated_fdr: Floats, doubt: Floats) -> Floats:
+    """The least level that makes each claim, given in order of doubt with the FDR of the list up to it.
 
     Examples
     --------
-    >>> error_levels(np.array([0.0, 0.08, 0.4, 0.6])).round(3)
-    array([0.  , 0.05, 0.2 , 0.6 ])
+    >>> doubt = np.array([0.0, 0.08, 0.4, 0.6])
+    >>> levels(np.cumsum(doubt) / [1, 2, 3, 4], doubt).round(3)
+    array([0.  , 0.04, 0.16, 0.6 ])
     """
-    ordered = np.sort(errors)
-    length = np.searchsorted(ordered, errors, side="right")
-    means = np.cumsum(ordered)[length - 1] / length
-    return np.clip(means / SPENT, np.where(errors > 0.5, errors, 0), 1)
+    last_of_tie = np.searchsorted(doubt, doubt, side="right") - 1
+    needed = np.maximum(estimated_fdr[last_of_tie], least_level(doubt))
+    return np.minimum.accumulate(np.minimum(needed, 1)[::-1])[::-1]

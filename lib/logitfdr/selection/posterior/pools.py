@@ -1,0 +1,176 @@
+"""Gathers what could stand in for a column: other columns, and products, curves and gaps of them.
+
+Only the rows' weights and the columns' probabilities come from the outcome.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...checks import Floats, Indices, Mask
+from ...preparing.data import Data
+from .curves import is_skewed, normal_scores
+
+PASSES = 3  # later ones find columns that matter only beside others, as height does for BMI beside weight
+PER_PASS = 24
+# The ridge is a Gaussian prior, which gives a stand-in's columns effects about a third of the lead's.
+RIDGE = 8.0
+LEAST_RIDGE = 1e-4  # well above the rounding error of single precision
+ALL_PAIRS_UP_TO = 100  # columns. With more, products are tried only among the likeliest
+LIKELIEST = 30
+MOST_PRODUCTS = 5
+MOST_RESHAPED = 8  # the nearest columns, whose curves and gaps are tried
+SAME_TERM = 0.98  # a column so correlated with a product or a curve of others is that term, not its marker
+COVARIATE = -1  # in place of a column
+
+
+@dataclass(frozen=True)
+class Pool:
+    """A lead column and the terms that may stand in for it, all standardised under the rows' weights.
+
+    Attributes
+    ----------
+    terms
+        A row for each.
+    parents
+        The two columns that each term is made from, which differ only for a product.
+    gram, overlap
+        The terms' weighted products with each other, with the ridge added, and with the lead.
+    """
+
+    lead: Floats
+    terms: Floats
+    parents: Indices
+    gram: Floats
+    overlap: Floats
+
+    def stand_in(self, allowed: Mask | slice = slice(None)) -> tuple[Floats, Floats]:
+        """The ridge fit of the lead on the allowed terms, and what it would lose without each."""
+        inverse = np.linalg.inv(self.gram[allowed][:, allowed])
+        slopes = inverse @ self.overlap[allowed]
+        return slopes @ self.terms[allowed], slopes**2 / np.diag(inverse)
+
+
+class Gatherer:
+    """Finds the pools of one data set. Z has its columns as rows, in single precision."""
+
+    def __init__(self, data: Data, Z: Floats, coef: Floats, probability: Floats, curvature: Floats) -> None:
+        self.data = data
+        self.Z = Z
+        self.probability = probability
+        weight = curvature + 0.1 * curvature.mean()  # where classes separate, a few rows would have it all
+        self.weight = weight / weight.sum()
+        single = self.weight.astype(np.float32)
+        variances = np.einsum("ij,ij,j->i", Z, Z, single) - (Z @ single) ** 2
+        self.spreads = np.sqrt(np.maximum(variances, 1e-12))
+        effects = coef / np.maximum(probability, 1e-3) * self.spreads
+        self.ridges = RIDGE / (1 + effects**2 * curvature.sum())
+
+        factors = np.arange(len(Z))
+        if len(Z) > ALL_PAIRS_UP_TO:
+            factors = np.argsort(-probability)[: min(LIKELIEST, np.sum(probability > 0.02))]
+        self.factors = np.vstack([Z[factors], data.covariates.T], dtype=np.float32)
+        self.factor_columns = np.append(factors, np.full(data.covariates.shape[1], COVARIATE))
+        self._bends: dict[int, Floats | None] = {}
+
+    def pools(self, leads: list[int]) -> dict[int, Pool]:
+        """For each lead, what is clearly correlated with it, or with what the first finds leave of it."""
+        pools = {lead: self._pool(lead, np.empty(0, np.int64)) for lead in leads}
+        remainders = {lead: pools[lead].lead for lead in leads}
+        growing = leads
+        for _ in range(PASSES):
+            if not growing:
+                break
+            weighted = self._standardised(np.array([remainders[lead] for lead in growing])) * self.weight
+            correlations = np.abs(weighted.astype(np.float32) @ self.Z.T) / self.spreads
+            grown = []
+            for lead, correlation in zip(growing, correlations, strict=True):
+                members = pools[lead].parents[:, 0]
+                new = self._newcomers(lead, members, correlation)
+                if new.size:
+                    pools[lead] = self._pool(lead, np.append(members, new))
+                    remainders[lead] = pools[lead].lead - pools[lead].stand_in()[0]
+                    grown.append(lead)
+            growing = grown
+        return {lead: self._with_shapes(lead, pools[lead], remainders[lead]) for lead in leads}
+
+    def _newcomers(self, lead: int, members: Indices, correlation: Floats) -> Indices:
+        """The columns whose correlation is beyond what the largest of so many would be by chance."""
+        features, rows = self.Z.shape
+        by_chance = np.sqrt(2 * np.log(features + 1) * (self.weight @ self.weight))
+        correlation[members] = 0
+        clear = np.flatnonzero(correlation > by_chance)
+        clear = clear[self.data.group[clear] != self.data.group[lead]]
+        room = min(PER_PASS, rows // 3 - len(members))
+        return clear[np.argsort(-correlation[clear])][:room]
+
+    def _standardised(self, terms: Floats) -> Floats:
+        centred = terms - (terms @ self.weight)[..., None]
+        return centred / np.sqrt(centred**2 @ self.weight + 1e-24)[..., None]
+
+    def _pool(self, lead: int, members: Indices) -> Pool:
+        """The pool of these columns. Those that are probably signals themselves are hardly shrunk."""
+        ridges = self.ridges[lead] * (1 - self.probability[members])
+        return self._assemble(lead, self.Z[members], np.column_stack([members, members]), ridges)
+
+    def _assemble(self, lead: int, terms: Floats, parents: Indices, ridges: Floats) -> Pool:
+        own = self._standardised(self.Z[lead])
+        terms = self._standardised(terms)
+        weighted = terms * self.weight
+        return Pool(own, terms, parents, weighted @ terms.T + np.diag(ridges + LEAST_RIDGE), weighted @ own)
+
+    def _with_shapes(self, lead: int, pool: Pool, remainder: Floats) -> Pool:
+        """Add the terms that a linear model lacks, and for which the lead might be taken."""
+        weighted = self.weight * remainder
+        nearest = pool.parents[:MOST_RESHAPED, 0].tolist()
+        shapes = self._products(lead, weighted) + self._curves(nearest, weighted) + self._gaps(nearest)
+        if not shapes:
+            return pool
+        terms = np.array([term for term, _ in shapes], float)
+        parents = np.array([pair for _, pair in shapes])
+        distinct = np.abs(self._standardised(terms) @ (self.weight * pool.lead)) < SAME_TERM
+        ridges = np.append(np.diag(pool.gram) - 1 - LEAST_RIDGE, np.zeros(distinct.sum()))
+        terms = np.vstack([pool.terms, terms[distinct]])
+        return self._assemble(lead, terms, np.vstack([pool.parents, parents[distinct]]), ridges)
+
+    def _products(self, lead: int, weighted: Floats) -> list[tuple[Floats, tuple[int, int]]]:
+        """The products and squares of other columns that clearly predict the lead's weighted remainder."""
+        others = self.factor_columns != lead
+        factors = self.factors[others]
+        columns = self.factor_columns[others]
+        scaled = factors * weighted.astype(np.float32)
+        z = np.abs(np.triu(scaled @ factors.T)) / np.sqrt(scaled**2 @ factors.T**2 + 1e-30)
+        pairs = np.argwhere(z > np.sqrt(2 * np.log(z.size + 100)))
+        clearest = np.argsort(-z[pairs[:, 0], pairs[:, 1]])[:MOST_PRODUCTS]
+        return [(factors[a] * factors[b], (columns[a], columns[b])) for a, b in pairs[clearest]]
+
+    def _curves(self, columns: list[int], weighted: Floats) -> list[tuple[Floats, tuple[int, int]]]:
+        """The normal scores of skewed columns, where their bend clearly predicts the remainder."""
+        found = []
+        for j in columns:
+            if j not in self._bends:
+                self._bends[j] = self._bend(j)
+            bend = self._bends[j]
+            if bend is not None and abs(bend @ weighted) > 3 * np.linalg.norm(bend * weighted):
+                found.append((normal_scores(self.Z[j]), (j, j)))
+        return found
+
+    def _bend(self, j: int) -> Floats | None:
+        if not is_skewed(self.Z[[j]])[0]:
+            return None
+        line = self._standardised(self.Z[j])
+        scores = self._standardised(normal_scores(self.Z[j]))
+        bend = scores - (scores * line @ self.weight) * line
+        return bend if bend**2 @ self.weight > 1e-6 else None  # a binary column has none
+
+    def _gaps(self, columns: list[int]) -> list[tuple[Floats, tuple[int, int]]]:
+        """A level and a slope for a column's filled cells, which need not be missing at random."""
+        gaps = self.data.gaps
+        if gaps is None:
+            return []
+        incomplete = [j for j in columns if gaps[:, j].any()]
+        return [
+            (term, (j, j)) for j in incomplete for term in (gaps[:, j].astype(float), gaps[:, j] * self.Z[j])
+        ]

@@ -4,8 +4,8 @@
 # **Which variables in this table can be trusted?** {glue:text}`answer`
 
 # %% tags=["parameters"]
-path = ""  # CSV, TSV, Excel, Parquet, Stata, SPSS or SAS; empty for the Wisconsin table
-target = ""  # the outcome: a column's name, or its position from 1; "diagnosis" if no outcome is given
+path = ""  # CSV, TSV, Excel, Parquet, Stata, SPSS or SAS; empty for the Wisconsin table and its diagnosis
+target = ""  # the outcome: a column's name, or its position from 1
 labels = ""  # a second file, with the outcome and any covariates
 id = ""  # the identifier by which its rows are matched
 positive = ""  # the class of the cases
@@ -70,7 +70,7 @@ found = data.select(fdr, method, groups="auto" if groups else None, rng=seed)
 if not path:
     say("""
         This page is a report on one file. To get it for yours, as a single file that you can send on, run
-        the command below. {doc}`files` explains the options, and {doc}`citing` says what to cite.
+        the command below. Its parameters are the options of `logitfdr select`, which `--help` explains.
 
         ```bash
         logitfdr run your-data -p path FILE -p target NAME --out report.html

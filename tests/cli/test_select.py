@@ -158,6 +158,28 @@ def report_on(frame, folder, *parameters):
     return BeautifulSoup((folder / "r.html").read_text("utf-8"), "html.parser")
 
 
+def test_no_door_shows_a_member_of_a_set_as_a_finding(frame, run, tmp_path):
+    frame = frame[[*ODD_NAMES, "x0", "ill"]].assign(twin=frame["Größe"] + frame.x1 / 200)
+    pair = {"Größe", "twin"}
+    record = json.loads(run(frame, "--json")[1])
+    assert pair in map(set, record["discoveries"])
+    assert not pair & set(record["selected"])
+    assert pair <= set(record["associated"])
+    assert record["signal_p_value"] < 0.01
+
+    _, out, _ = run(frame, "--out", tmp_path / "out.csv")
+    assert "At least one of" in out
+    assert not any(f"\n{name} " in out for name in pair)  # as a row of the table would be
+    members = pd.read_csv(tmp_path / "out.csv").set_index("name").loc[list(pair)]
+    assert (members.discovery.nunique(), members.selected.any()) == (1, False)
+    assert members.finding.str.startswith("not on its own").all()
+
+    page = report_on(frame, tmp_path)
+    cells = [cell.text for cell in page.select("td")]
+    assert not pair & set(cells)
+    assert any(all(name in cell for name in pair) for cell in cells)
+
+
 def test_the_reports_methods_paragraph_is_complete(frame, tmp_path):
     frame = frame[[*ODD_NAMES, "x0", "x1", "x2", "x3", "ill"]].copy()
     frame.loc[:4, "x0"] = None

@@ -32,6 +32,8 @@ def test_a_chapter_with_parameters_has_its_sets(chapter):
 @every_chapter
 def test_an_impossible_value_is_refused_by_name_before_the_kernel_starts(chapter):
     for name, default in chapter.defaults.items():
+        if name == "missing":  # any text can be what a file writes for a gap
+            continue
         sample = default[0] if isinstance(default, list | tuple) and default else default
         with pytest.raises(ValueError, match=name):
             chapter.values("paper", {name: "-12345" if type(sample) in (int, float) else "no such thing"})

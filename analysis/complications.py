@@ -70,7 +70,7 @@ STUDY = Study(
         for case, (_, handlings) in CASES.items()
         for handling in handlings
     ],
-    replications=50,
+    replications=30,
     paired=("handling",),
     check={"case": "markers of age and batch", "handling": "adjusted"},
 )

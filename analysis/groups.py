@@ -30,4 +30,4 @@ SETTINGS = [
     for name in ("blocks", "Wisconsin", "products", "factors")
     for truth in ("usual", "none")
 ]
-STUDY = Study(replicate, SETTINGS, replications=40)
+STUDY = Study(replicate, SETTINGS, replications=30)

@@ -5,17 +5,24 @@ from logitfdr.methods import METHODS
 from logitfdr.studies import Study
 
 from .shared import matrices
-from .shared.scores import score
+from .shared.discoveries import marks, marks_of
 
-SLOW, WIDEST = ("mds", "knockoff-derandomized"), ("wide chain", "very wide")
+SLOW = ("mds", "knockoff-derandomized")
+WIDEST = ("wide chain", "very wide")
 
 
 def replicate(rng, *, matrix, method):
     X, y, coef = matrices.plant(rng, matrix)
     try:
-        return score(lf.select(X, y, 0.1, method, rng=rng).selected, coef) | {"refused": 0}
+        return marks_of(lf.select(X, y, 0.1, method, rng=rng), coef != 0) | {"refused": 0}
     except lf.NoSolutionError:
-        return {"fdp": 0.0, "tpp": 0.0, "refused": 1}
+        return marks([], coef != 0) | {"refused": 1}
+
+
+def replications(setting):
+    if setting["method"] in SLOW:
+        return 5
+    return 10 if setting["matrix"] in WIDEST else 25
 
 
 STUDY = Study(
@@ -26,9 +33,7 @@ STUDY = Study(
         for method in METHODS
         if not (method in SLOW and matrix in WIDEST)
     ],
-    replications=lambda setting: (
-        5 if setting["method"] in SLOW else 10 if setting["matrix"] in WIDEST else 25
-    ),
+    replications=replications,
     paired=("method",),
     check=[{"matrix": "counts", "method": method} for method in METHODS],
 )

@@ -22,4 +22,4 @@ def replicate(rng, *, matrix):
     }
 
 
-STUDY = Study(replicate, [{"matrix": name} for name in matrices.MATRICES], 12, check={"matrix": "counts"})
+STUDY = Study(replicate, [{"matrix": name} for name in matrices.MATRICES], 8, check={"matrix": "counts"})

@@ -100,9 +100,6 @@ def detection_limit(rng):
     return trial(rng, X, signals.sum(axis=1), range(3))
 
 
-# Truths that were written once the constants were fixed.
-
-
 def ratios(rng):
     """Weight and height act, and so do waist and hip. BMI and the waist-to-hip ratio are columns too."""
     build = rng.normal(size=700)
@@ -113,6 +110,16 @@ def ratios(rng):
     parts = standardise(np.column_stack([weight, height, waist, hip]))
     X = with_noise(rng, [parts, (25 * weight / height**2).round(), (waist / hip).round(2)], 12)
     return trial(rng, X, parts @ [1, -0.6, 0.8, -0.5], range(4), spread=1.5)
+
+
+def burden(rng):
+    """Twelve of 80 rare variants act, all in one gene. Each gene's count of variants is a column too."""
+    variants = rng.random((1500, 80)) < np.tile(np.geomspace(0.005, 0.05, 20), 4)
+    X = np.hstack([variants, variants.reshape(1500, 4, 20).sum(axis=2)]).astype(float)
+    return trial(rng, X, variants[:, 8:20].sum(axis=1), range(8, 20), spread=0.9)
+
+
+# Truths that were written afterwards, and on which no constant was set.
 
 
 def proportions(rng):
@@ -152,13 +159,6 @@ def flags(rng):
     high = measurements > 0.5
     effect = measurements[:, :3].sum(axis=1) + 2 * high[:, 3:].sum(axis=1)
     return trial(rng, with_noise(rng, [measurements, high], 12), effect, [0, 1, 2, 8, 9])
-
-
-def burden(rng):
-    """Twelve of 80 rare variants act, all in one gene. Each gene's count of variants is a column too."""
-    variants = rng.random((1500, 80)) < np.tile(np.geomspace(0.005, 0.05, 20), 4)
-    X = np.hstack([variants, variants.reshape(1500, 4, 20).sum(axis=2)]).astype(float)
-    return trial(rng, X, variants[:, 8:20].sum(axis=1), range(8, 20), spread=0.9)
 
 
 def comorbidities(rng):
@@ -250,15 +250,15 @@ DESIGNED_ON = {
     "log scale, 3,000 rows": partial(log_scale, rows=3000),
     "mistyped cell": mistyped_cell,
     "detection limit": detection_limit,
+    "ratios": ratios,
+    "burden": burden,
 }
 WRITTEN_AFTERWARDS = {
-    "ratios": ratios,
     "proportions": proportions,
     "weekly readings": weekly_readings,
     "thresholds": thresholds,
     "U shape": u_shape,
     "flags": flags,
-    "burden": burden,
     "comorbidities": comorbidities,
     "components": components,
     "wrong labels": wrong_labels,

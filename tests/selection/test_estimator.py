@@ -34,3 +34,26 @@ def test_categories_and_gaps_pass_through():
     X.loc[:3] = None
     selector = lf.FDRSelector(0.01).set_output(transform="pandas")
     assert selector.fit_transform(X, y).equals(X[["arm"]])
+
+
+def test_a_set_gives_its_lead_and_covariates_are_kept():
+    rng = np.random.default_rng(2)
+    X = pd.DataFrame(rng.normal(size=(400, 5)), columns=["age", "marker", "size", "noise", "area"])
+    X["marker"] += X["age"]
+    X["area"] = X["size"] + 0.01 * X["area"]
+    y = rng.logistic(size=400) < X["age"] + X["size"]
+    for covariates in (["age"], "age", [0]):
+        selector = lf.FDRSelector(0.01, covariates=covariates).fit(X, y)
+        (discovery,) = selector.selection_.discoveries
+        assert sorted(discovery.names) == ["area", "size"]
+        assert selector.get_feature_names_out().tolist() == ["age", discovery.names[0]]
+    with pytest.raises(ValueError, match="'Age'"):
+        lf.FDRSelector(covariates=["Age"]).fit(X, y)
+
+
+def test_min_features_carries_cross_validation_through_empty_folds():
+    rng = np.random.default_rng(3)
+    X, y = rng.normal(size=(120, 10)), np.arange(120) % 2
+    selector = lf.FDRSelector(0.01, min_features=2)
+    assert selector.fit(X, y).get_support().sum() == 2 and not selector.selection_.discoveries
+    assert np.isfinite(cross_val_score(make_pipeline(selector, LogisticRegression()), X, y, cv=3)).all()

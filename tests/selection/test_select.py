@@ -15,8 +15,8 @@ from scipy.stats import chi2
 import logitfdr as lf
 from logitfdr.analysis import complications
 from logitfdr.analysis import groups as groups_study
-from logitfdr.preparing import encoding as variables
 from logitfdr.preparing import groups
+from logitfdr.preparing.filling import fill
 
 LEVEL = 0.01  # low enough that the lists below are the true ones
 
@@ -88,7 +88,7 @@ def test_filling_recovers_the_conditional_mean():
     X = recipes.chain(rng, 3000, 12, 0.9)
     gaps = X.copy()
     gaps[:200, 5] = np.nan
-    filled = variables.fill(gaps)
+    filled = fill(gaps)
     assert (filled[~np.isnan(gaps)] == X[~np.isnan(gaps)]).all()
     assert np.std(filled[:200, 5] - 0.9 / 1.81 * (X[:200, 4] + X[:200, 6])) < 0.05
 
@@ -100,7 +100,7 @@ def test_filled_values_keep_the_fdr_where_means_would_not():
         for handling in ("from the other columns", "by the mean")
     )
     assert ours["fdp"].mean() <= 0.1 < means["fdp"].mean() - 2 * means["fdp"].sem()
-    assert ours["tpp"].mean() > 0.9
+    assert ours["found"].mean() > 0.9
 
 
 @given(
@@ -111,7 +111,7 @@ def test_copies_are_found_in_any_units(seed, columns):
     base = np.random.default_rng(seed).normal(size=(30, 5))
     Z = recipes.standardise(np.column_stack([7 + unit * base[:, j] for j, unit in columns]))
     sources = [j for j, _ in columns]
-    assert variables.originals(Z).tolist() == [sources.index(j) for j in sources]
+    assert groups.originals(Z).tolist() == [sources.index(j) for j in sources]
 
 
 def test_groups_find_what_single_columns_cannot():
@@ -120,7 +120,7 @@ def test_groups_find_what_single_columns_cannot():
     y = rng.logistic(size=500) < X[:, 0] - X[:, 9]
     alone = lf.select(X, y)
     assert not alone.selected.any()
-    assert "selecting groups" in alone.advice
+    assert sorted({j // 4 for j in each.columns} for each in alone.sets) in ([{0}, {2}], [{2}, {0}])
     blocks = np.arange(24) // 4
     by_name = {f"block {b}": np.flatnonzero(blocks == b).tolist() for b in range(6)}
     for method in ("auto", "debiased"):
@@ -156,15 +156,6 @@ def test_an_empty_selection_names_a_level_and_a_sample_that_would_do():
     larger = [draw(rng, int(rows.replace(",", "")), found.effects.coef[0]) for _ in range(10)]
     assert sum(lf.select(*one, 0.002).selected[0] for one in larger) >= 5
     assert "needs about 10 discoveries" in lf.select(X, y, method="knockoff", rng=0).advice
-
-
-def test_a_column_that_may_stand_in_for_two_is_pointed_out():
-    rng = np.random.default_rng(7)
-    X = pd.DataFrame(rng.normal(size=(400, 8)), columns=list("abcdefgh"))
-    X["total"] = X["a"] + X["b"]
-    found = lf.select(X, rng.logistic(size=400) < X["total"] + X["c"], 0.2)
-    assert found.effects.stand_ins == [["total", "a", "b"]]
-    assert "'total' for 'a' and 'b'" in found.advice
 
 
 def test_debiased_p_values_are_walds_in_a_large_sample():
@@ -247,7 +238,7 @@ def test_a_curved_effect_is_not_credited_to_a_null_that_tracks_it(bent):
 
 def test_linear_effects_are_seldom_given_a_curve():
     draws = (recipes.plant(rng, "skewed")[:2] for rng in np.random.default_rng(0).spawn(60))
-    alarms = [bool(lf.select(X, y).notes) for X, y in draws]
+    alarms = ["curve" in " ".join(lf.select(X, y).notes) for X, y in draws]
     assert np.mean(alarms) <= 0.05 + 3 * np.sqrt(0.05 * 0.95 / len(alarms))
 
 

@@ -33,6 +33,7 @@ def prepare(
     """What a method is given, and how to read its answer. The arguments are those of `select`."""
     inputs.check_row_order(X, y=y, covariates=covariates, subjects=subjects)
     X = inputs.native("X", X)
+    subject_column = subjects if isinstance(subjects, str) else None
     X, subjects = _take_subjects(X, inputs.native("subjects", subjects))
     variables = encode("X", X)
     labels, case = inputs.outcome(y, len(variables.values))
@@ -63,7 +64,8 @@ def prepare(
 
     analysed = np.isfinite(data.scales)
     set_aside = np.bincount(variables.owner, source >= 0) == 0
-    _note(notes, "Set aside as constant or empty", variables.names, set_aside & ~is_covariate)
+    has_role = is_covariate | [name == subject_column for name in variables.names]
+    _note(notes, "Set aside as constant or empty", variables.names, set_aside & ~has_role)
     numbers, group_labels = grouping.resolve(groups, variables, data.X, source)
     for copies in grouping.copies(variables.owner, source):
         notes.append(

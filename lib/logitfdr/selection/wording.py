@@ -63,7 +63,7 @@ def advice(found: Selection) -> str:
     sentences = [] if found.discoveries else _why_empty(found)
     if found.sets:
         sentences.append(SETS)
-    if found.grouped and found.selected.any():
+    if found.selected.sum() > len(found.discoveries) - len(found.sets):
         sentences.append(GROUPS)
     if not found.converged:
         sentences.append(UNSETTLED)

@@ -38,6 +38,8 @@ class Pool:
         The two columns that each term is made from, which differ only for a product.
     gram, overlap
         The terms' weighted products with each other, with the ridge added, and with the lead.
+    effect_variance
+        That of each term's effect under the ridge's prior.
     """
 
     lead: Floats
@@ -45,6 +47,7 @@ class Pool:
     parents: Indices
     gram: Floats
     overlap: Floats
+    effect_variance: float
 
     def stand_in(self, allowed: Mask | slice = slice(None)) -> tuple[Floats, Floats]:
         """The ridge fit of the lead on the allowed terms, and what it would lose without each."""
@@ -66,7 +69,8 @@ class Gatherer:
         variances = np.einsum("ij,ij,j->i", Z, Z, single) - (Z @ single) ** 2
         self.spreads = np.sqrt(np.maximum(variances, 1e-12))
         effects = coef / np.maximum(probability, 1e-3) * self.spreads
-        self.ridges = RIDGE / (1 + effects**2 * curvature.sum())
+        self.effect_variances = (effects**2 + 1 / curvature.sum()) / RIDGE
+        self.ridges = 1 / (self.effect_variances * curvature.sum())
 
         factors = np.arange(len(Z))
         if len(Z) > ALL_PAIRS_UP_TO:
@@ -119,7 +123,8 @@ class Gatherer:
         own = self._standardised(self.Z[lead])
         terms = self._standardised(terms)
         weighted = terms * self.weight
-        return Pool(own, terms, parents, weighted @ terms.T + np.diag(ridges + LEAST_RIDGE), weighted @ own)
+        gram = weighted @ terms.T + np.diag(ridges + LEAST_RIDGE)
+        return Pool(own, terms, parents, gram, weighted @ own, self.effect_variances[lead])
 
     def _with_shapes(self, lead: int, pool: Pool, remainder: Floats) -> Pool:
         """Add the terms that a linear model lacks, and for which the lead might be taken."""

@@ -18,7 +18,10 @@ WIDTH = 1.0
 SIZE_TAPER = 1.5
 WIDTH_TAPER = 2.0
 LEAST_SIZE = 1.5  # standard errors: smaller effects cannot be told from none, and count as none
-DECAY = 0.7  # a lighter tail would explain many weak signals by a few, and a heavier one invents signals
+# The first few dozen signals cost this much more in log prior, or correlated columns would invent some. Later
+# ones cost next to nothing more, or many weak signals would be explained by too few.
+EARLY_COST = 3.0
+EARLY_SIGNALS = 15
 MOST_DOUBT = 5  # times the level: a claim more doubtful than this is not carried by the certainty of others
 
 
@@ -29,7 +32,8 @@ def least_size(rows: float, prevalence: float) -> float:
 
 def log_count_prior(signals: Floats) -> Floats:
     """The log prior probability of so many signals, up to a constant."""
-    return -DECAY * np.sqrt(signals) - np.log((signals + 2) * (signals + 3))
+    early = EARLY_COST * (1 - np.exp(-signals / EARLY_SIGNALS))
+    return -early - np.log((signals + 2) * (signals + 3))
 
 
 def entry_odds(others: Floats, variables: float) -> Floats:

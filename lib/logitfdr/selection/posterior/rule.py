@@ -8,7 +8,7 @@ from ...checks import Floats
 from . import prior
 from .claims import MOST_SET_DOUBT, Claim, Claims
 
-SET_DOUBTS = (4, 3, 2.2, 1.6, 1.2, 0.8)  # the limits on a set's doubt that are tried, as multiples of the level
+SET_DOUBTS = (4, 3, 2.2, 1.6, 1.2, 0.8)  # the limits on a set's doubt that are tried, over the level
 SET_BONUS = 0.1  # a true set is worth this, for pointing at a signal, and 1/size for how closely
 
 

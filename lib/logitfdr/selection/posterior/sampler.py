@@ -25,10 +25,12 @@ CHAINS = 4
 WARM_UP = (8, 8, 16, 32)  # sweeps, with a new surrogate after each stretch
 BATCH = 48  # sweeps that see the same columns
 LEAST_BATCHES = 3  # of each chain
-AIM = 0.022  # the error at which to stop. It is below what is tolerated, since a lucky estimate stops a run
-# The chains are given up on after the first of these: some seconds' work for a small model, counted in
-# multiplications, or minutes for one with hundreds of signals.
-BUDGETS = ((24, 1e10), (LEAST_BATCHES, 5e11), (300, 0))  # each is so many batches and so much work
+# The Monte Carlo error at which to stop, once so much work is done. It is below what is tolerated, since a
+# lucky estimate stops a run, and lower still while that costs next to nothing. Work is counted in
+# multiplications, of which 1e10 take a few seconds.
+AIMS = {0: 0.012, 5e7: 0.016, 1.5e9: 0.022}
+# The chains are given up on when they have run so many batches and done so much work, by any of these.
+BUDGETS = ((24, 1e10), (LEAST_BATCHES, 5e11), (300, 0))
 DRAWS_TO_FIT = 64  # that the surrogate is fitted to
 MODELS_TO_SHORTLIST = 6
 
@@ -131,18 +133,17 @@ class Sampler:
             while True:
                 trace = sparse.vstack(traces, format="csr")
                 draws = Draws(trace[:, self.n_fixed :].tocoo(), self.group, CHAINS)
-                if draws.error <= AIM or self._spent(batches):
+                work = sum(position.work for position in self.positions)
+                aim = max(error for least_work, error in AIMS.items() if work >= least_work)
+                spent = any(batches >= most and work >= most_work for most, most_work in BUDGETS)
+                if draws.error <= aim or spent:
                     return draws
                 self.adapt(trace)
-                growth = np.clip((draws.error / AIM) ** 2, 1.3, 2)  # errors fall like 1/√sweeps
+                growth = np.clip((draws.error / aim) ** 2, 1.3, 2)  # errors fall like 1/√sweeps
                 more = math.ceil(batches * (growth - 1))
                 pairs = zip(traces, run_all(BATCH, more), strict=True)
                 traces = [sparse.vstack(pair, format="csr") for pair in pairs]
                 batches += more
-
-    def _spent(self, batches: int) -> bool:
-        work = sum(position.work for position in self.positions)
-        return any(batches >= most_batches and work >= most_work for most_batches, most_work in BUDGETS)
 
     def adapt(self, trace: sparse.csr_array) -> None:
         """Fit the surrogate and the shortlist to these draws."""
@@ -166,7 +167,7 @@ class Sampler:
         """Choose each column's chance of being seen, and prepare the columns that always are."""
         weight = self.weight.astype(np.float32)
         self.chance: Floats = np.ones(len(self.Z))
-        if len(self.Z) > shortlist.WORTH_IT:
+        if shortlist.worth_it(len(self.y), len(self.Z)):
             size = float(np.mean([position.slab.mean[chain.UP] for position in self.positions]))
             guess = shortlist.guess(self.Z, weight, self.score, models, self.prior, size)
             self.chance = shortlist.chances(frequency + guess)

@@ -14,10 +14,14 @@ from ...checks import Floats, Indices
 from ...linalg import products
 from .chain import FLAT, Prior
 
-WORTH_IT = 150  # columns. With fewer, choosing among them costs more than it saves
 ALWAYS_SEEN = 0.02  # a column of at least this probability is in every batch
 RANDOM_COLUMNS = 24  # so many are seen in each batch, however unlikely they seem
 MOST_SEEN = 2000  # the Gram matrix then takes 16 MB
+
+
+def worth_it(rows: int, features: int) -> bool:
+    """Whether choosing among the columns saves more than it costs, as measured on chains of columns."""
+    return features > 500 or (features > 150 and rows > 2000)
 
 
 def chances(probability: Floats) -> Floats:

@@ -16,10 +16,14 @@ from scipy.special import ndtr
 from ... import logistic
 from ...checks import Floats, Indices, Mask
 from ...fitting.ridge import RidgeFit, ridge_logistic
-from ...linalg import whiten
+from ...linalg import solve
 from ...preparing.data import Data
 from .chain import FLAT
 from .pools import COVARIATE, Pool
+
+# The score's variance is at least this share of what the prior expects from leaks. That matters only where
+# other columns nearly determine the lead, so that its remainder is hardly more than the leak.
+LEAK = 0.5
 
 
 class Verdict(NamedTuple):
@@ -53,16 +57,16 @@ class StandInTest:
         fit = ridge_logistic(design, self.data.y, 1 / FLAT, self._starts.get(lead), tolerance=0.05)
         self._starts.setdefault(lead, fit.coef)
 
-        z = np.sign(self.coef[lead]) * self._score(pool.lead - stand_in, design, fit)
+        z = np.sign(self.coef[lead]) * self._score(pool, allowed, pool.lead - stand_in, design, fit)
         columns = pool.parents[allowed, 0][np.argsort(-importance)]
         return Verdict(float(ndtr(-z)), columns[columns != COVARIATE])
 
-    def _score(self, remainder: Floats, design: Floats, fit: RidgeFit) -> float:
+    def _score(self, pool: Pool, allowed: Mask, remainder: Floats, design: Floats, fit: RidgeFit) -> float:
         """The standardised score for adding the remainder to a fit."""
-        weighted = logistic.curvature(fit.log_odds) * remainder
-        explained = whiten(fit.factor, weighted @ design)
-        variance = weighted @ remainder - explained @ explained
-        # The ridge leaves some of the design's own score, which must not be credited to the remainder.
-        left_over = explained @ whiten(fit.factor, fit.coef / FLAT)
-        score = logistic.residuals(fit.log_odds, self.data.y) @ remainder - left_over
-        return float(score / np.sqrt(np.maximum(variance, 1e-12)))
+        weight = logistic.curvature(fit.log_odds)
+        remainder = remainder - design @ solve(fit.factor, (weight * remainder) @ design)
+        score = logistic.residuals(fit.log_odds, self.data.y) @ remainder
+        # A ridge leaves a little of the terms in the remainder, and their effects could pass for its own.
+        leaks = (pool.terms @ (weight * remainder))[allowed]
+        variance = max(weight @ remainder**2, LEAK * pool.effect_variance * (leaks @ leaks))
+        return float(score / np.sqrt(variance + 1e-12))

@@ -1,0 +1,64 @@
+"""Which columns differ between the classes, and whether any does."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import false_discovery_control, mannwhitneyu
+
+import logitfdr as lf
+from logitfdr.preparing.prepare import prepare
+from logitfdr.selection.association import associate
+
+
+def test_without_covariates_it_is_wilcoxons_test_with_benjamini_and_hochbergs_rule():
+    rng = np.random.default_rng(0)
+    y = np.arange(300) < 120
+    X = np.exp(rng.normal(size=(300, 200)) + np.outer(y, np.linspace(0, 0.5, 200)))
+    expected = mannwhitneyu(X[y], X[~y]).pvalue
+    found = lf.select(X, y, method="debiased")
+    moderate = expected > 1e-3
+    assert associate(found.data).p_values[moderate] == pytest.approx(expected[moderate], rel=0.15)
+    assert np.mean(found.associated != (false_discovery_control(expected) <= 0.1)) <= 0.01
+    assert found.signal_p_value < 0.001
+
+
+@pytest.mark.parametrize("kind", ["rare", "skewed", "tracks a covariate", "measured mostly in cases"])
+def test_the_tails_hold_with_a_small_class(kind):
+    rng = np.random.default_rng(1)
+    age = rng.normal(size=300)
+    y = rng.logistic(size=300) < age - 3.3
+    X = rng.normal(size=(300, 1500 if kind == "measured mostly in cases" else 10_000))
+    if kind == "measured mostly in cases":
+        X[(rng.random(X.shape) < 0.42) & ~y[:, None]] = np.nan
+    X = {"rare": X > 2, "skewed": np.exp(2 * X), "tracks a covariate": np.exp(X + age[:, None])}.get(kind, X)
+    p_values = associate(prepare(X, y, age)[0]).p_values
+    for level in (0.05, 0.005):
+        assert np.mean(p_values <= level) <= level + 3 * np.sqrt(level / len(p_values))
+    assert np.mean(p_values <= 0.05) > 0.02
+
+
+def test_the_overall_test_holds_its_size_and_finds_many_faint_signals():
+    def rejections(effect):
+        count = 0
+        for rng in np.random.default_rng(2).spawn(100):
+            X = rng.normal(size=(120, 150)) + rng.normal(size=(120, 1))
+            y = rng.logistic(size=120) < effect * X.mean(axis=1)
+            count += associate(prepare(X, y)[0]).overall <= 0.1
+        return count / 100
+
+    assert rejections(0) <= 0.1 + 2 * 0.03
+    assert rejections(0.6) > 0.7
+
+
+def test_an_empty_list_gets_advice_that_fits_its_table():
+    rng = np.random.default_rng(3)
+    y = np.arange(60) < 25
+    genes = rng.normal(size=(60, 1000)) + np.outer(
+        y + 0.35 * rng.normal(size=60), np.repeat([2, 0], [300, 700])
+    )
+    found = lf.select(genes, y, 0.02)
+    assert not found.selected.any() and found.associated[:300].mean() > 0.9
+    assert found.discoveries or "report them as associated" in found.advice
+
+    clinical = pd.DataFrame(rng.normal(size=(60, 7)))
+    assert "group" not in lf.select(clinical, y).advice

@@ -20,5 +20,18 @@ def replicate(rng, *, delta, sparsity, kappa2, signal, prevalence, features):
     return rows
 
 
-SETTINGS = [SETTING, SETTING | {"signal": "gaussian"}, SETTING | {"delta": 1, "sparsity": 0.05}]
-STUDY = Study(replicate, SETTINGS, replications=24, check=SETTING | {"features": 200})
+SETTINGS = [
+    SETTING,
+    SETTING | {"signal": "gaussian"},
+    SETTING | {"sparsity": 0.2, "signal": "gaussian"},
+    SETTING | {"delta": 1, "sparsity": 0.05},
+    SETTING | {"delta": 0.5, "sparsity": 0.02, "kappa2": 9},
+]
+
+
+def replications(setting):
+    """More where signals are few, since those studies are quick and vary most."""
+    return {0.2: 8, 0.1: 12, 0.05: 24, 0.02: 36}[setting["sparsity"]]
+
+
+STUDY = Study(replicate, SETTINGS, replications, check=SETTING | {"features": 200})

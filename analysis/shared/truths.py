@@ -119,6 +119,28 @@ def burden(rng):
     return trial(rng, X, variants[:, 8:20].sum(axis=1), range(8, 20), spread=0.9)
 
 
+def pathway(rng):
+    """In 90 samples of 1,200 genes, half of a pathway of thirty acts."""
+    genes = twin(
+        rng, np.repeat(rng.normal(size=(90, 40)), 30, axis=1), np.tile(np.linspace(0.5, 0.9, 30), 40)
+    )
+    return trial(rng, genes, genes[:, :30:2].sum(axis=1), range(0, 30, 2), spread=3)
+
+
+def some_items(rng):
+    """Three scales of six items stand beside their totals. Five items of one act, and four of another."""
+    items = twin(rng, np.repeat(rng.normal(size=(600, 3)), 6, axis=1), 0.45)
+    sums = twin(rng, standardise(items.reshape(600, 3, 6).sum(axis=2)), 0.99)
+    acting = [0, 1, 2, 3, 4, 6, 7, 8, 9]
+    return trial(rng, with_noise(rng, [items, sums], 8), items[:, acting].sum(axis=1), acting)
+
+
+def common_factor(rng):
+    """A hundred columns all have a correlation of a half. Fifteen act weakly, and all one way."""
+    X = rng.normal(size=(300, 100)) + rng.normal(size=(300, 1))
+    return trial(rng, X, X[:, :15].sum(axis=1), range(15))
+
+
 # Truths that were written afterwards, and on which no constant was set.
 
 
@@ -232,14 +254,6 @@ def repeated_samples(rng):
     return Trial(X, found.y[subject], found.signals, {"subjects": subject})
 
 
-def pathway(rng):
-    """In 90 samples of 1,200 genes, half of a pathway of thirty acts."""
-    genes = twin(
-        rng, np.repeat(rng.normal(size=(90, 40)), 30, axis=1), np.tile(np.linspace(0.5, 0.9, 30), 40)
-    )
-    return trial(rng, genes, genes[:, :30:2].sum(axis=1), range(0, 30, 2), spread=3)
-
-
 DESIGNED_ON = {
     "totals": totals,
     "change scores": change_scores,
@@ -252,6 +266,9 @@ DESIGNED_ON = {
     "detection limit": detection_limit,
     "ratios": ratios,
     "burden": burden,
+    "pathway": pathway,
+    "some items": some_items,
+    "common factor": common_factor,
 }
 WRITTEN_AFTERWARDS = {
     "proportions": proportions,
@@ -267,6 +284,5 @@ WRITTEN_AFTERWARDS = {
     "gaps among cases": gaps_among_cases,
     "off the scale": off_the_scale,
     "repeated samples": repeated_samples,
-    "pathway": pathway,
 }
 TRUTHS = DESIGNED_ON | WRITTEN_AFTERWARDS

@@ -36,7 +36,7 @@ def test_a_mimics_p_value_is_uniform(truth, mimic):
         data, _ = prepare(*truths.TRUTHS[truth](rng)[:2])
         Z, alone = data.X.T.astype(np.float32), np.arange(data.X.shape[1]) == mimic
         pools = Gatherer(data, Z, 1.0 * alone, 1.0 * alone, np.full(len(data.y), 0.15)).pools([mimic])
-        p_values.append(StandInTest(data, Z, 1.0 * alone, pools)(mimic, alone).p_value)
+        p_values.append(StandInTest(data, Z, 1.0 * alone, Z[mimic], pools)(mimic, alone).p_value)
     assert kstest(p_values, "uniform").pvalue > 0.001
 
 

@@ -10,7 +10,9 @@ from ..checks import Floats
 GAP = 3
 LEAST_ROWS = 20  # in fewer, such gaps are common
 MOST_SHARE = 0.02  # of a column's rows, and at least three. More than that are a subgroup, not slips
-LEAST_DISTINCT = 5  # among the rest. With fewer, the column is a code or a rare count
+# Where the rest have only a few distinct values, as a rare count has, small gaps are ordinary.
+FEW_VALUES = 4
+GAP_AMONG_FEW = 9
 
 
 class FarOut(NamedTuple):
@@ -39,11 +41,9 @@ def far_out_cells(values: Floats) -> list[FarOut]:
         column = values[:, j]
         rows = _far_out_rows(column)
         rest = np.delete(column, rows)
-        rest = rest[~np.isnan(rest)]
-        if rows and len(np.unique(rest)) >= LEAST_DISTINCT:
-            used = np.clip(column[rows], rest.min(), rest.max())
-            for row, value in zip(rows, used, strict=True):
-                cells.append(FarOut(row, j, float(column[row]), float(value)))
+        used = np.clip(column[rows], np.nanmin(rest), np.nanmax(rest))
+        for row, value in zip(rows, used, strict=True):
+            cells.append(FarOut(row, j, float(column[row]), float(value)))
     return cells
 
 
@@ -76,5 +76,7 @@ def _far_out_rows(column: Floats) -> list[int]:
     distances = np.abs(column[present] - np.median(column[present]))
     order = np.argsort(-distances)[: _most_cells(len(present)) + 1]
     largest = distances[order]
-    gaps = np.flatnonzero((largest[:-1] >= GAP * largest[1:]) & (largest[1:] > 0))
+    few_values = len(np.unique(np.delete(column[present], order[:-1]))) <= FEW_VALUES
+    gap = GAP_AMONG_FEW if few_values else GAP
+    gaps = np.flatnonzero((largest[:-1] >= gap * largest[1:]) & (largest[1:] > 0))
     return present[order[: gaps[-1] + 1]].tolist() if gaps.size else []

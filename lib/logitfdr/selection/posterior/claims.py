@@ -53,7 +53,7 @@ class Claim:
 class Claims:
     """The claims that one run of the chains allows. Z has the columns as rows, in single precision."""
 
-    def __init__(self, data: Data, Z: Floats, draws: Draws, curvature: Floats) -> None:
+    def __init__(self, data: Data, Z: Floats, draws: Draws, log_odds: Floats, curvature: Floats) -> None:
         self.group = data.group
         self.draws = draws
         probability = draws.probability
@@ -62,7 +62,7 @@ class Claims:
         self.lead_column = by_effect[np.searchsorted(data.group[by_effect], np.arange(len(probability)))]
         lead_columns = self.lead_column[leads].tolist()
         pools = Gatherer(data, Z, draws.coef, probability[data.group], curvature).pools(lead_columns)
-        self.test = StandInTest(data, Z, draws.coef, pools)
+        self.test = StandInTest(data, Z, draws.coef, log_odds, pools)
 
         rows = len(data.y)
         least = max(LEAST_CORRELATION, np.sqrt(2 * np.log(len(Z)) / rows))  # and more than by chance

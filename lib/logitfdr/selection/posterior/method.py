@@ -46,7 +46,7 @@ class Posterior:
                 data = replace(data, covariates=np.hstack([data.covariates, *curves.values()]))
                 sampler = Sampler(data, random, threads)
                 draws = sampler.sample()
-            self.claims = Claims(data, sampler.columns, draws, sampler.weight)
+            self.claims = Claims(data, sampler.columns, draws, sampler.log_odds, sampler.weight)
         self.data = data
         self.draws = draws
         self.curved = list(curves)

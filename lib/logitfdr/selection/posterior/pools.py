@@ -6,6 +6,7 @@ Only the rows' weights and the columns' probabilities come from the outcome.
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -23,6 +24,8 @@ LIKELIEST = 30
 MOST_PRODUCTS = 5
 MOST_RESHAPED = 8  # the nearest columns, whose curves and gaps are tried
 SAME_TERM = 0.98  # a column so correlated with a product or a curve of others is that term, not its marker
+LEAST_CANCELLED = 0.3  # of an item's effect, by what its total passes on to it
+TOTAL_REMAINDER = 0.2  # a column of which others leave less than this share of the variance is their total
 COVARIATE = -1  # in place of a column
 
 
@@ -49,7 +52,17 @@ class Pool:
     overlap: Floats
     effect_variance: float
 
-    def stand_in(self, allowed: Mask | slice = slice(None)) -> tuple[Floats, Floats]:
+    @cached_property
+    def slopes(self) -> Floats:
+        """The ridge fit's coefficients on all terms."""
+        return np.linalg.solve(self.gram, self.overlap)
+
+    @property
+    def remainder(self) -> Floats:
+        """What that fit leaves of the lead."""
+        return self.lead - self.slopes @ self.terms
+
+    def stand_in(self, allowed: Mask) -> tuple[Floats, Floats]:
         """The ridge fit of the lead on the allowed terms, and what it would lose without each."""
         inverse = np.linalg.inv(self.gram[allowed][:, allowed])
         slopes = inverse @ self.overlap[allowed]
@@ -68,8 +81,8 @@ class Gatherer:
         single = self.weight.astype(np.float32)
         variances = np.einsum("ij,ij,j->i", Z, Z, single) - (Z @ single) ** 2
         self.spreads = np.sqrt(np.maximum(variances, 1e-12))
-        effects = coef / np.maximum(probability, 1e-3) * self.spreads
-        self.effect_variances = (effects**2 + 1 / curvature.sum()) / RIDGE
+        self.effects = coef / np.maximum(probability, 1e-3) * self.spreads
+        self.effect_variances = (self.effects**2 + 1 / curvature.sum()) / RIDGE
         self.ridges = 1 / (self.effect_variances * curvature.sum())
 
         factors = np.arange(len(Z))
@@ -82,12 +95,11 @@ class Gatherer:
     def pools(self, leads: list[int]) -> dict[int, Pool]:
         """For each lead, what is clearly correlated with it, or with what the first finds leave of it."""
         pools = {lead: self._pool(lead, np.empty(0, np.int64)) for lead in leads}
-        remainders = {lead: pools[lead].lead for lead in leads}
         growing = leads
         for _ in range(PASSES):
             if not growing:
                 break
-            weighted = self._standardised(np.array([remainders[lead] for lead in growing])) * self.weight
+            weighted = self._standardised(np.array([pools[lead].remainder for lead in growing])) * self.weight
             correlations = np.abs(weighted.astype(np.float32) @ self.Z.T) / self.spreads
             grown = []
             for lead, correlation in zip(growing, correlations, strict=True):
@@ -95,10 +107,21 @@ class Gatherer:
                 new = self._newcomers(lead, members, correlation)
                 if new.size:
                     pools[lead] = self._pool(lead, np.append(members, new))
-                    remainders[lead] = pools[lead].lead - pools[lead].stand_in()[0]
                     grown.append(lead)
             growing = grown
-        return {lead: self._with_shapes(lead, pools[lead], remainders[lead]) for lead in leads}
+        totals = {
+            lead: pools[lead]
+            for lead in leads
+            if self.probability[lead] > 0.5 and self.weight @ pools[lead].remainder ** 2 < TOTAL_REMAINDER
+        }
+        for lead in leads:
+            relatives = self._relatives(lead, totals)
+            if relatives.size:
+                members = pools[lead].parents[:, 0]
+                pools[lead] = self._pool(
+                    lead, np.append(members, np.setdiff1d(relatives, members)), relatives
+                )
+        return {lead: self._with_shapes(lead, pools[lead]) for lead in leads}
 
     def _newcomers(self, lead: int, members: Indices, correlation: Floats) -> Indices:
         """The columns whose correlation is beyond what the largest of so many would be by chance."""
@@ -110,13 +133,31 @@ class Gatherer:
         room = min(PER_PASS, rows // 3 - len(members))
         return clear[np.argsort(-correlation[clear])][:room]
 
+    def _relatives(self, lead: int, totals: dict[int, Pool]) -> Indices:
+        """A likely total whose share of the lead the lead's own effect would cancel, and its other items.
+
+        If the posterior takes a total for those of its items that act, a null item seems to act too, by
+        taking itself out again. The other items are then as likely to be signals as the total is.
+        """
+        for total, pool in totals.items():
+            items = pool.parents[:, 0]
+            if lead not in items:
+                continue
+            through_total = self.effects[total] * pool.slopes[items == lead][0]
+            if -through_total / self.effects[lead] > LEAST_CANCELLED:
+                columns = np.append(total, items)
+                return columns[self.data.group[columns] != self.data.group[lead]]
+        return np.empty(0, np.int64)
+
     def _standardised(self, terms: Floats) -> Floats:
         centred = terms - (terms @ self.weight)[..., None]
         return centred / np.sqrt(centred**2 @ self.weight + 1e-24)[..., None]
 
-    def _pool(self, lead: int, members: Indices) -> Pool:
+    def _pool(self, lead: int, members: Indices, unshrunk: Indices | None = None) -> Pool:
         """The pool of these columns. Those that are probably signals themselves are hardly shrunk."""
         ridges = self.ridges[lead] * (1 - self.probability[members])
+        if unshrunk is not None:
+            ridges[np.isin(members, unshrunk)] = 0
         return self._assemble(lead, self.Z[members], np.column_stack([members, members]), ridges)
 
     def _assemble(self, lead: int, terms: Floats, parents: Indices, ridges: Floats) -> Pool:
@@ -126,9 +167,9 @@ class Gatherer:
         gram = weighted @ terms.T + np.diag(ridges + LEAST_RIDGE)
         return Pool(own, terms, parents, gram, weighted @ own, self.effect_variances[lead])
 
-    def _with_shapes(self, lead: int, pool: Pool, remainder: Floats) -> Pool:
+    def _with_shapes(self, lead: int, pool: Pool) -> Pool:
         """Add the terms that a linear model lacks, and for which the lead might be taken."""
-        weighted = self.weight * remainder
+        weighted = self.weight * pool.remainder
         nearest = pool.parents[:MOST_RESHAPED, 0].tolist()
         shapes = self._products(lead, weighted) + self._curves(nearest, weighted) + self._gaps(nearest)
         if not shapes:

@@ -20,6 +20,7 @@ from ...preparing.data import Data
 from ...progress import progress_bar
 from . import chain, prior, shortlist
 from .draws import Draws
+from .factors import common_factors
 
 CHAINS = 4
 WARM_UP = (8, 8, 16, 32)  # sweeps, with a new surrogate after each stretch
@@ -66,9 +67,11 @@ class Sampler:
     Attributes
     ----------
     Z
-        The intercept, the covariates and the columns of X, as rows in single precision.
+        The intercept, the covariates, the columns of X and their common factors, as rows in single precision.
     risk, weight
         Each row's mean risk and curvature over the draws that the surrogate was last fitted to.
+    log_odds
+        Once sampled, each row's mean log odds from the columns and the factors.
     chance
         Each column's chance of being seen by a batch. Those that always are, are the `core`.
     """
@@ -81,10 +84,13 @@ class Sampler:
         self.Z[1 : self.n_fixed] = data.covariates.T
         for start in range(0, rows, 256):  # a transpose in blocks stays in the cache
             self.Z[self.n_fixed :, start : start + 256] = data.X[start : start + 256].T
+        factors = common_factors(data, self.Z[self.n_fixed :])
+        if len(factors):
+            self.Z = np.vstack([self.Z, factors])
         self.y = np.ascontiguousarray(data.y)
         self.group = data.group
         self.threads = threads
-        self.prior = _prior(data, self.n_fixed)
+        self.prior = _prior(data, self.n_fixed, len(factors))
 
         intercept = math.log(data.y.mean() / (1 - data.y.mean()))
         self._fit_surrogate(np.full((1, rows), intercept))
@@ -94,7 +100,7 @@ class Sampler:
     @property
     def columns(self) -> Floats:
         """The columns of X, as rows."""
-        return self.Z[self.n_fixed :]
+        return self.Z[self.n_fixed : self.n_fixed + len(self.group)]
 
     def _scattered_start(self, intercept: float, random: np.random.Generator) -> Position:
         """A model of up to five columns, at random among the fifty most associated with the outcome."""
@@ -132,11 +138,15 @@ class Sampler:
             traces = run_all(BATCH, batches)
             while True:
                 trace = sparse.vstack(traces, format="csr")
-                draws = Draws(trace[:, self.n_fixed :].tocoo(), self.group, CHAINS)
+                draws = Draws(
+                    trace[:, self.n_fixed : self.n_fixed + len(self.group)].tocoo(), self.group, CHAINS
+                )
                 work = sum(position.work for position in self.positions)
                 aim = max(error for least_work, error in AIMS.items() if work >= least_work)
                 spent = any(batches >= most and work >= most_work for most, most_work in BUDGETS)
                 if draws.error <= aim or spent:
+                    coef = trace.mean(axis=0).astype(np.float32)
+                    self.log_odds = coef[self.n_fixed :] @ self.Z[self.n_fixed :]
                     return draws
                 self.adapt(trace)
                 growth = np.clip((draws.error / aim) ** 2, 1.3, 2)  # errors fall like 1/√sweeps
@@ -152,7 +162,8 @@ class Sampler:
         visited = np.unique(thinned.indices)
         self._fit_surrogate(thinned[:, visited].toarray() @ self.Z[visited])
         sweeps = np.linspace(count - 1, 0, MODELS_TO_SHORTLIST, endpoint=False).astype(int)
-        models = [trace.indices[trace.indptr[sweep] : trace.indptr[sweep + 1]] for sweep in sweeps]
+        active = [trace.indices[trace.indptr[sweep] : trace.indptr[sweep + 1]] for sweep in sweeps]
+        models = [np.union1d(np.arange(self.n_fixed), columns) for columns in active]
         self._shortlist(models, np.bincount(trace.indices, minlength=len(self.Z)) / count)
 
     def _fit_surrogate(self, log_odds: Floats) -> None:
@@ -233,7 +244,7 @@ class Sampler:
         return chain.Surrogate(Z, self.y, self.weight, self.linear, gram, self.score[seen].astype(float))
 
 
-def _prior(data: Data, n_fixed: int) -> chain.Prior:
+def _prior(data: Data, n_fixed: int, n_factors: int) -> chain.Prior:
     rows, features = data.X.shape
     most = int(min(features, rows // 2, DEFAULT.most_signals))
     # A group is as likely as √size single columns, but never more likely than not.
@@ -242,7 +253,7 @@ def _prior(data: Data, n_fixed: int) -> chain.Prior:
     return chain.Prior(
         n_fixed=n_fixed,
         entry_odds=np.pad(entry_odds, (n_fixed, 1)),
-        share=np.pad(1 / weights[data.group], (n_fixed, 0)),
+        share=np.concatenate([np.zeros(n_fixed), 1 / weights[data.group], np.ones(n_factors)]),
         narrow=prior.NARROW,
         least_size=prior.least_size(rows, float(data.y.mean())),
         median_size=prior.SIZE,

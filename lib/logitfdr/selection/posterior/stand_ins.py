@@ -34,15 +34,14 @@ class Verdict(NamedTuple):
 
 
 class StandInTest:
-    """The tests of one data set, given its leads' pools and the posterior mean of the coefficients."""
+    """The tests of one data set, given its leads' pools and the posterior's mean coefficients and log odds."""
 
-    def __init__(self, data: Data, Z: Floats, coef: Floats, pools: dict[int, Pool]) -> None:
+    def __init__(self, data: Data, Z: Floats, coef: Floats, log_odds: Floats, pools: dict[int, Pool]) -> None:
         self.data = data
         self.Z = Z
         self.coef = coef
         self.pools = pools
-        visited = np.flatnonzero(coef)
-        self.log_odds = coef[visited].astype(np.float32) @ Z[visited]
+        self.log_odds = log_odds
         self._starts: dict[int, Floats] = {}
 
     def __call__(self, lead: int, inside: Mask) -> Verdict:

@@ -209,3 +209,21 @@ def test_the_reports_estimate_counts_copies_once_and_needs_a_signal(tmp_path):
     page = report_on(frame.assign(ill=np.arange(600) % 2), tmp_path)
     assert "no tradeoff to draw" in page.text
     assert len(page.select("img")) == 1
+
+
+def test_a_list_of_negative_codes_is_a_value_and_no_option(frame, tmp_path, capsys):
+    frame.loc[:1, "x0"] = [-9, -8]
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    assert main(["describe", str(tmp_path / "t.csv"), "--missing", "-9,-8"]) == 0
+    assert "-9.0 (1), -8.0 (1)" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("had_index", [False, True])
+def test_book_names_only_the_file_that_it_wrote(tmp_path, monkeypatch, capsys, had_index):
+    monkeypatch.setattr("jupyter_book.sphinx.build_sphinx", lambda *arguments, **options: 0)
+    index = tmp_path / "html" / "index.html"
+    if had_index:
+        index.parent.mkdir()
+        index.write_text("mine")
+    assert main(["book", "--out", str(tmp_path)]) == 0
+    assert (f"Wrote {index}" in capsys.readouterr().err) != had_index

@@ -161,7 +161,7 @@ REFUSED = [
     ("\n \n", "empty"),
     (b"\x1f\x8b\x08\0\0", "unpack it"),
     (b"PK\x03\x04 cut short", "cannot be read as a spreadsheet"),
-    (b"PAR1 cut short", "cannot be read as a flat Parquet"),
+    (b"PAR1 cut short", "cannot be read as Parquet"),
 ]
 
 

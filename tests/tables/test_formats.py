@@ -78,7 +78,7 @@ def test_sas_transport_and_a_damaged_file(base, tmp_path):
     pyreadstat.write_xport(base, tmp_path / "t.xpt")
     assert_same(read_table(tmp_path / "t.xpt", "outcome"), base)
     (tmp_path / "t.sas7bdat").write_bytes(b"cut short")
-    with pytest.raises(ValueError, match="cannot be read as a SAS file"):
+    with pytest.raises(ValueError, match="cannot be read as SAS data"):
         read_table(tmp_path / "t.sas7bdat", "outcome")
 
 
@@ -177,3 +177,98 @@ def test_labels_with_a_space(base, tmp_path):
     base[["age", "marker"]].to_csv(tmp_path / "X.csv", index=False)
     (tmp_path / "y.txt").write_text("\n".join(np.where(base.outcome, "has disease", "no disease")))
     assert_same(read_table(tmp_path / "X.csv", labels=tmp_path / "y.txt"), base)
+
+
+@pytest.fixture
+def labelled(base, tmp_path):
+    def reader(cells, labels, ending="sav", **options):
+        frame = base.assign(c=np.resize(np.array(cells, float), 120))
+        path = tmp_path / f"t.{ending}"
+        pyreadstat.write_sav(frame, path, variable_value_labels={"c": labels}, compress=ending == "zsav")
+        return read_table(path, options.pop("target", "outcome"), **options)
+
+    return reader
+
+
+RACE = {1: "white", 2: "black", 3: "other"}
+
+
+@pytest.mark.parametrize("labels", [RACE, RACE | {9: "refused"}], ids=len)
+@pytest.mark.parametrize("ending", ["sav", "zsav"])
+def test_options_take_the_codes_of_value_labels(labelled, labels, ending):
+    column = labelled([1, 2, 3, 9], labels, ending, missing="c=9", reference="c=2").X.c
+    assert (list(column.cat.categories), column.count()) == (["black", "white", "other"], 90)
+    assert list(labelled([1, 2, 3, 9], labels, ending, numeric="c").X.c[:4]) == [1, 2, 3, 9]
+
+
+def test_an_outcome_keeps_its_labels_beside_a_code_without_one(labelled):
+    options = {"target": "c", "missing": "c=9"}
+    assert labelled([1, 2, 9], {1: "case", 2: "control"}, **options).y[:2].tolist() == [1, 0]
+    assert labelled([1, 2, 9], {1: "case", 2: "control"}, positive=2, **options).positive == "control"
+
+
+def test_labels_on_some_values_are_asked_about_unless_they_end_a_scale(labelled):
+    assert labelled([1, 2, 3, 4, 5], {1: "never", 5: "always"}).X.c.sum() == 360
+    with pytest.raises(ValueError, match=r"labels.* only 3 of its 4 values.*--categorical c"):
+        labelled([1, 2, 3, 4], RACE)
+    assert list(labelled([1, 2, 3, 4], RACE, categorical="c").X.c[:4]) == [*RACE.values(), "4"]
+    with pytest.raises(ValueError, match=r"6, with the label .Don't know.*--missing c=6"):
+        labelled([1, 2, 3, 4, 5, 6], {6: "Don't know"})
+
+
+def test_a_portable_spss_file(base, tmp_path):
+    pyreadstat.write_por(base, tmp_path / "t.por")
+    table = read_table(tmp_path / "t.por", "outcome")
+    np.testing.assert_allclose(table.X[["AGE", "MARKER"]], base[["age", "marker"]])
+
+
+def test_parquet_with_lists_durations_and_a_rare_na(base, tmp_path):
+    days = pd.to_timedelta(base.age, "D")
+    base.assign(tags=[["a"]] * 120, stay=days, c=["Asia", "Europe"] * 59 + ["NA"] * 2).to_parquet(
+        tmp_path / "t"
+    )
+    with pytest.raises(ValueError, match="--categorical c"):
+        read_table(tmp_path / "t", "outcome")
+    table = read_table(tmp_path / "t", "outcome", categorical="c")
+    np.testing.assert_array_equal(table.X.stay, days.dt.total_seconds())
+
+
+def test_numbers_that_a_workbook_holds_as_text_are_as_unclear_as_in_text(base, tmp_path):
+    base.assign(c=["1.579", "820", "2.310"] * 40).to_excel(tmp_path / "t.xlsx", index=False)
+    with pytest.raises(ValueError, match="--decimal"):
+        read_table(tmp_path / "t.xlsx", "outcome")
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("outcome,CRP,,IL6,\n,0,4,0,4", ["CRP 0", "CRP 4", "IL6 0", "IL6 4"]),
+        ("outcome,CRP,CRP,IL6,IL6\noutcome,0,4,1,8", ["CRP 0", "CRP 4", "IL6 1", "IL6 8"]),
+        (",,,Later,\noutcome,a,b,a,b", ["a", "b", "Later a", "Later b"]),
+        ("outcome,A,A,A,A,B,B,B,B\n,p,q,r,s,p,q,r,s", [f"{one} {two}" for one in "AB" for two in "pqrs"]),
+    ],
+    ids=range(4),
+)
+def test_more_kinds_of_two_header_rows(base, tmp_path, header, names):
+    body = base[["outcome"]].assign(**{name: base.marker + j for j, name in enumerate(names)})
+    (tmp_path / "t.csv").write_text(f"{header}\n{body.to_csv(index=False, header=False)}")
+    table = read_table(tmp_path / "t.csv", "outcome")
+    assert (list(table.X), len(table.y), table.rows_left_out) == (names, 120, {})
+
+
+def test_a_variable_in_a_row_is_kept_if_its_first_samples_are_gaps(base, tmp_path):
+    base.loc[:4, "marker"] = np.nan
+    (tmp_path / "t.csv").write_text("A title\n" + base.T.to_csv())
+    table = read_table(tmp_path / "t.csv", "outcome", transpose=True)
+    assert_same(table, base)
+    assert "Lines not read as variables (titles or notes): 1." in table.remarks
+
+
+def test_a_join_names_repeats_and_differences_and_never_matches_a_gap(base, tmp_path):
+    frame = base.assign(id=["NA", *(f"S{row}" for row in range(1, 120))])
+    pd.concat([frame, frame[5:6]]).drop(columns="outcome").to_csv(tmp_path / "x.csv", index=False)
+    frame.assign(age=frame.age + 1).to_csv(tmp_path / "y.csv", index=False)
+    table = read_table(tmp_path / "x.csv", "outcome", labels=tmp_path / "y.csv", id="id")
+    assert table.rows_left_out == {"no match among the labels": 1}
+    assert "Repeated in the table, 1 identifier: 'S5'." in table.remarks
+    assert "The two files differ in 'age'. It is taken from the table." in table.remarks

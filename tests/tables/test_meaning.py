@@ -22,6 +22,8 @@ def cycle(*cells):
         (cycle("x", "", ""), ["(blank)", "x"]),
         (cycle("1", ""), ["(blank)", "1"]),
         (cycle("yes", "yes", "YES", "No"), ["No", "yes"]),
+        (cycle("ex-smoker", "ex-smoker", "Ex\tsmoker", "<b>exsmoker</b>", "now"), ["ex-smoker", "now"]),
+        (cycle("left", "left", "left\u200b", "right"), ["left", "right"]),
         (cycle("none", "none", "mild", "unknown"), ["none", "mild", "unknown"]),
         ([*cycle("Hip", "Knee")[:-1], "Total knee"], ["Hip", "Knee", "Total knee"]),
     ],
@@ -42,6 +44,10 @@ def test_words_are_categories_with_the_reference_first(base, saved, cells, level
         ("sorted", sorted(PLATELETS)),
         ("siblings", cycle(0, 1, 2, 3, 4, 5, 8)),
         ("change", cycle(-1, 0, 1)),
+        ("agreement", cycle(-2, -1, 1, 2)),
+        ("dilution", cycle(1, 2, 4, 8)),
+        ("visits", [*cycle(0, 0, 1, 2, 3, 4, 5, 6)[:-2], 7, 9]),
+        ("PT", np.arange(120) % 7 + 11),
         ("years", np.arange(120) % 80 + 20),
     ],
     ids=lambda value: str(value)[:16],
@@ -60,6 +66,12 @@ CODES = [
     (cycle(0, 1, 0, 1, 9), "9"),
     (cycle(1, 2, 3, 4, 5, 98, 99), "98,99"),
     (list(range(20, 76)) * 2 + [99] * 8, "99"),
+    ([*cycle(*range(20, 66))[:-1], 99], "99"),
+    (cycle(1, 2, 3, 4, 5, 6, 7, 9), "9"),
+    (cycle(1, 2, 1, 2, 7), "7"),
+    (cycle(1, 2, 3, 4, 5, -2, -1), "-2,-1"),
+    (PRESSURE + [999] * 7 + [1200], "999"),
+    (PLATELETS[:112] + [999] * 8, "999"),
 ]
 
 
@@ -96,8 +108,42 @@ def test_a_spelling_that_could_be_a_category_is_asked_about(base, saved, cells, 
     assert f"'{word}' was read as missing in c ({cells.count(word)})." in table.remarks
 
 
-def test_the_na_that_r_writes_is_missing(base, saved):
-    assert saved(base.assign(sex=cycle(*["male", "female"] * 5, "NA"))).X.sex.isna().sum() == 10
+@pytest.mark.parametrize("pair", [["male", "female"], ["YES", "NO"], ["AA", "AG"]], ids=str)
+def test_the_na_that_r_writes_is_missing(base, saved, pair):
+    assert saved(base.assign(c=cycle(*pair * 5, "NA"))).X.c.isna().sum() == 10
+
+
+def test_a_lone_code_in_a_wide_table_is_asked_about_unless_its_column_is_skewed(base, saved):
+    wide = base.join(pd.DataFrame(RANDOM.normal(size=(120, 150)).round(2)).add_prefix("x"))
+    counts = [*cycle(0, 0, 0, 0, 1, 1, 4, 12)[:-1], 99]
+    assert saved(wide.assign(c=counts)).X.c.max() == 99
+    with pytest.raises(ValueError, match="--missing c=999"):
+        saved(wide.assign(c=PRESSURE + [120] * 7 + [999]))
+
+
+def test_a_word_among_numbers_with_a_unit_does_not_lose_the_column(base, saved):
+    frame = base.assign(dose=[*(f"{value} mg" for value in PRESSURE), *["n.d., see note"] * 8])
+    with pytest.raises(ValueError, match=r'--missing "dose=n\.d\., see note"'):
+        saved(frame)
+    np.testing.assert_array_equal(saved(frame, missing="dose=n.d., see note").X.dose[:112], PRESSURE)
+
+
+def test_readings_and_times_that_repeat_by_chance_are_no_subjects(base, saved):
+    pressures = [f"{100 + row}/80" for row in range(119)]
+    times = [f"{8 + row % 10}:{10 + row % 43}" for row in range(119)]
+    table = saved(base.assign(bp=[*pressures, pressures[0]], at=[*times, times[0]]))
+    assert table.subjects is None
+    assert table.columns_left_out == {"identifiers or free text": ["bp"], "dates": ["at"]}
+
+
+def test_grouped_thousands_beside_small_numbers_are_asked_about(base, saved):
+    with pytest.raises(ValueError, match="--decimal"):
+        saved(base.assign(count=cycle("1.200", "45", "2.500", "80")))
+
+
+def test_a_minus_beside_a_plus_is_a_class_and_no_gap(base, saved):
+    with pytest.raises(ValueError, match="two classes, but has 3"):
+        saved(base.assign(outcome=cycle("+", "-", "neg")))
 
 
 def test_declared_categories_are_kept_as_typed(base, saved):

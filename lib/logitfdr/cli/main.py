@@ -5,6 +5,7 @@ import importlib
 import io
 import os
 import pkgutil
+import re
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +28,7 @@ def parser() -> argparse.ArgumentParser:
             module = importlib.import_module(f"{__package__}.{name}")
             summary = str(module.__doc__).splitlines()[0]
             command = commands.add_parser(name, help=summary, description=module.__doc__, allow_abbrev=False)
+            command._negative_number_matcher = re.compile(r"-\.?\d")  # as from Python 3.14: -9,-8 is a value
             command.set_defaults(run=module.run)
             module.add_arguments(command)
     return top

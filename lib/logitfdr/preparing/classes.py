@@ -16,7 +16,7 @@ CONTROL_WORDS = """
     susceptible nein não nao 否 无 阴性 нет
 """
 NEGATIONS = {"no", "non", "not", "none", "never", "without", "free", "absent", "absence", "negative", "neg"}
-NEGATING_PREFIXES = ("non", "not", "no", "un", "in", "im", "ab", "a")
+NEGATING_PREFIXES = ("non", "not", "no", "un", "in", "im", "il", "ir", "dis", "ab", "a")
 FILLERS = {"is", "has", "was", "had", "did", "status", "flag"}
 SIGNS = {"+": "positive", "-": "negative", "–": "negative"}
 NUMBER = r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?"
@@ -43,7 +43,8 @@ def case_by_meaning(labels: Sequence[Any], outcome: Any = "") -> int | None:
     """The position of the cases' label, or None if the two labels do not tell.
 
     The first of these that tells them apart decides: the label that repeats the `outcome`'s name; a word
-    for cases against one for controls, or a label against its negation; the larger number in the label.
+    for cases against one for controls, or a label against its negation; the label that is part of that name;
+    the larger number in the label.
 
     Examples
     --------
@@ -61,14 +62,15 @@ def case_by_meaning(labels: Sequence[Any], outcome: Any = "") -> int | None:
     return int(second_signs > first_signs)
 
 
-def _signs_of_a_case(label: str, other: str, name: list[str]) -> tuple[bool, int, float]:
+def _signs_of_a_case(label: str, other: str, name: list[str]) -> tuple[bool, int, bool, float]:
     """The evidence that a label is the case, the weightiest first."""
     if re.fullmatch(NUMBER, label):
-        return False, 0, float(label)
+        return False, 0, False, float(label)
     stems = _stems(label)
     repeats_name = bool(name) and stems == name
     code = re.search(r"\d+", label)
-    return repeats_name, _polarity(stems, _stems(other)), float(code[0]) if code else 0.0
+    in_name = bool(stems) and set(stems) <= set(name)
+    return repeats_name, _polarity(stems, _stems(other)), in_name, float(code[0]) if code else 0.0
 
 
 def _polarity(stems: list[str], other: list[str]) -> int:
@@ -78,6 +80,8 @@ def _polarity(stems: list[str], other: list[str]) -> int:
         if other and prefix + other[0] in stems:
             negated = True
             stems = other
+    if len(stems) > 1:  # a letter is a word only on its own: Y is yes, but "T cell" is not true
+        stems = [stem for stem in stems if len(stem) > 1 or not stem.isascii()]
     if _CONTROLS.intersection(stems):
         denies_health = negated and set(stems) - _NEGATIONS == set(other)  # unlike "negative control"
         return 1 if denies_health else -1
@@ -96,7 +100,8 @@ def _text(label: Any) -> str:
 
 def _stems(text: str) -> list[str]:
     """A label's words without their endings. A closing sign, as in "ER+", counts as a word."""
-    words = re.findall(r"[^\W\d_]+", text)
+    text = re.sub(r"^b'(.*)'$", r"\1", text)  # bytes, as they are printed into a CSV
+    words = re.findall(r"[^\W\d_]+", re.sub(r"n['’]t\b", " not", text))
     sign = re.search(r"([+\-–])(ve|\))?$", text)
     if sign:
         words.append(SIGNS[sign[1]])

@@ -34,6 +34,10 @@ class Cells:
         Whether the format says that the first row holds the names.
     levels, index
         By column from 0: the categories that the format declares, and the columns that only label the rows.
+    value_labels
+        By column from 0, the label of each code. Where there are `levels` too, the cells hold the labels.
+    dropped
+        Remarks on lines of the file that are not among the cells.
     """
 
     text: pa.Array
@@ -47,6 +51,8 @@ class Cells:
     named: bool = False
     levels: dict[int, list[str]] = field(default_factory=dict)
     index: tuple[int, ...] = ()
+    value_labels: dict[int, dict[str, str]] = field(default_factory=dict)
+    dropped: tuple[str, ...] = ()
 
     @classmethod
     def from_rows(cls, numbered: Iterable[tuple[int, list[str]]], form: str) -> Cells:
@@ -106,10 +112,15 @@ class Cells:
         return [cells[row :: len(rows)] for row in range(len(rows))]
 
     def transposed(self) -> Cells:
-        """The cells of a table whose variables are in rows. Titles and notes of a cell or two are dropped."""
+        """The cells of a table whose variables are in rows, without titles and notes of a cell or two."""
         columns = np.array([*self.index, *(j for j in range(self.width) if j not in self.index)])
         opening = self.rows(range(len(self.starts)), columns[:4].tolist())
-        rows = np.flatnonzero([any(cells[2:]) for cells in opening])
+        holds_values = np.array([any(cells[2:]) for cells in opening])
+        for row in np.flatnonzero(~holds_values).tolist():  # its first samples may be gaps
+            holds_values[row] = any(self.rows([row], columns[2:].tolist())[0])
+        rows = np.flatnonzero(holds_values)
+        notes = ", ".join(map(str, self.lines[~holds_values]))
+        remark = f"{self.place.title()}s not read as variables (titles or notes): {notes}."
         if len(rows) < 2:
             raise ValueError("The file has too few columns to hold a variable in each row.")
         shortfall = np.median(self.widths[rows[1:]]) - self.widths[rows]
@@ -136,6 +147,8 @@ class Cells:
             named=False,
             levels={},
             index=(),
+            value_labels={},
+            dropped=(remark,) if notes else (),
         )
 
 

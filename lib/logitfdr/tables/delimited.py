@@ -47,7 +47,8 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     except LookupError as error:
         raise ValueError(f"There is no encoding {encoding!r}: try one such as cp1251 or gbk.") from error
     try:
-        with io.BufferedReader(pa.input_stream(path)) as stream:
+        compression = "gzip" if path.suffix.lower() == ".gz" else "detect"  # which knows only small letters
+        with io.BufferedReader(pa.input_stream(path, compression)) as stream:
             content = stream.read(MOST_BYTES + 1)
     except OSError as error:
         raise ValueError(f"{path.name} cannot be read: {error}") from error

@@ -1,6 +1,7 @@
 """The cells of any file that is read, with what its format says of their types."""
 
 import datetime
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,7 +21,11 @@ STATISTICAL = {
     ".xpt": ("SAS transport", "read_xport"),
 }
 NOT_READ = {
-    "an R data file": ".rds .rda .rdata",
+    "an R data file": ".rds .rda .rdata .fst .qs",
+    "a JMP table": ".jmp",
+    "a Minitab file": ".mtw .mpx .mpj",
+    "a Prism file": ".pzf .pzfx .prism",
+    "a catalogue of SAS formats": ".sas7bcat",
     "an HDF5 file": ".h5 .hdf5 .h5ad .loom",
     "a MATLAB file": ".mat",
     "a NumPy file": ".npy .npz",
@@ -34,6 +39,7 @@ NOT_READ = {
     "an archive": ".zip .tar .tgz .7z .rar .xz",
 }
 _WORKBOOK_STARTS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_GROUPED = re.compile(r" *-?[1-9]\d{0,2}[.,]\d{3} *")  # stored as text, it is as unclear as in a CSV
 
 
 def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None) -> Cells:
@@ -57,6 +63,8 @@ def read_cells(path: Path, sheet: str | None = None, encoding: str | None = None
         raise ValueError(f"{path.name} is not a spreadsheet, so it has no sheet {sheet!r}.")
     if start == b"PAR1":
         return _parquet(path)
+    if ending in STATISTICAL and path.suffix.lower() == ".gz":
+        raise ValueError(f"{path.name} is compressed, and only text is read so: unpack it.")
     if ending in STATISTICAL:
         return _statistical(path, ending, encoding)
     return read_delimited(path, encoding)
@@ -84,9 +92,11 @@ def _workbook(path: Path, name: str | None) -> Cells:
     if len(rivals) > 1:
         raise ValueError(f"Several sheets could be the data: choose a sheet among {', '.join(rivals)}.")
     check_size(largest.total_height, largest.total_width)
-    rows = [[_as_typed(cell) for cell in row] for row in largest.to_python(skip_empty_area=False)]
+    stored = largest.to_python(skip_empty_area=False)
+    typed = not any(isinstance(cell, str) and _GROUPED.fullmatch(cell) for row in stored for cell in row)
+    rows = [[_as_typed(cell) for cell in row] for row in stored]
     _fill_merged(rows, largest.merged_cell_ranges or [])
-    return replace(Cells.from_rows(enumerate(rows, 1), f"the sheet {largest.name}"), place="row", typed=True)
+    return replace(Cells.from_rows(enumerate(rows, 1), f"the sheet {largest.name}"), place="row", typed=typed)
 
 
 def _fill_merged(rows: list[list[str]], ranges: list[tuple[tuple[int, int], tuple[int, int]]]) -> None:
@@ -115,9 +125,9 @@ def _parquet(path: Path) -> Cells:
         check_size(file.metadata.num_rows, file.metadata.num_columns)
         stored = file.read().unify_dictionaries()
         columns = [column.combine_chunks() for column in stored.columns]
-        texts = [column.cast(pa.string()) for column in columns]
+        texts = [_as_text(column) for column in columns]
     except (pa.ArrowException, OSError) as error:
-        raise ValueError(f"{path.name} cannot be read as a flat Parquet table: {error}.") from error
+        raise ValueError(f"{path.name} cannot be read as Parquet: {error}.") from error
 
     # Parquet itself keeps the categories of text alone. pandas notes its other ones, and its index.
     notes = stored.schema.pandas_metadata or {}
@@ -132,6 +142,12 @@ def _parquet(path: Path) -> Cells:
     cells = Cells.from_columns(stored.column_names, texts, "Parquet")
     index_columns = tuple(j for j, name in enumerate(stored.column_names) if name in index)
     return replace(cells, levels=levels, index=index_columns)
+
+
+def _as_text(column: pa.Array) -> pa.Array:
+    if pa.types.is_nested(column.type) or pa.types.is_duration(column.type):
+        return pa.array([None if one is None else _as_typed(one) for one in column.to_pylist()], pa.string())
+    return column.cast(pa.string())
 
 
 def _statistical(path: Path, ending: str, encoding: str | None) -> Cells:
@@ -149,12 +165,15 @@ def _statistical(path: Path, ending: str, encoding: str | None) -> Cells:
         check_size(about.number_rows or 0, about.number_columns)
         frame, about = read(str(path), **options)
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
-        raise ValueError(f"{path.name} cannot be read as a {program} file: {error}.") from error
+        raise ValueError(f"{path.name} cannot be read as {program} data: {error}.") from error
 
     texts = []
     levels = {}
+    value_labels = {}
     for j, (name, column) in enumerate(frame.items()):
         labels = about.variable_value_labels.get(name, {})
+        if labels:
+            value_labels[j] = {_as_typed(code): label.strip() for code, label in labels.items()}
         values = column.dropna().unique() if labels else []
         if labels and all(value in labels or value == "" for value in values):
             levels[j] = [labels[value] for value in sorted(values) if value in labels]
@@ -164,5 +183,7 @@ def _statistical(path: Path, ending: str, encoding: str | None) -> Cells:
             column = column.map(_as_typed, na_action="ignore").astype(object)
         array = pa.array(column, from_pandas=True).cast(pa.string())
         texts.append(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
-    form = f"a {program} file, with its value labels and declared missing values"
-    return replace(Cells.from_columns(list(frame.columns), texts, form), levels=levels)
+    form = f"{program} data, with its value labels and declared missing values"
+    return replace(
+        Cells.from_columns(list(frame.columns), texts, form), levels=levels, value_labels=value_labels
+    )

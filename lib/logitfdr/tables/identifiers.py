@@ -9,10 +9,10 @@ import numpy as np
 from ..checks import Floats, Indices
 
 SUBJECT_WORDS = """
-    patient pat pt subject subj participant person individual donor animal mouse rat sample specimen
+    patient subject subj participant person individual donor animal mouse rat sample specimen
     respondent customer user
 """
-RECORD_WORDS = "record medical hospital study case row obs observation serial accession unnamed level"
+RECORD_WORDS = "pat pt record medical hospital study case row obs observation serial accession unnamed level"
 NUMBER_WORDS = "id identifier no nr num number code key index name barcode"
 _ONE_WORD = r"u?subjid|(p|pt|pat|patient|subject|sample|record|study|e|i|u|uu|gu)?id|mrn|seqn"
 _SUBJECTS = set(SUBJECT_WORDS.split())
@@ -47,12 +47,12 @@ def names_an_identifier(name: str) -> bool:
 
 def names_a_row_number(name: str) -> bool:
     """Whether a name is one that programs and people give to a first column that numbers the rows."""
-    return bool(re.fullmatch(r"(?i)unnamed: 0|\.\.\.1|index|level_0|row|obs|n[or]\.?|#", name))
+    return bool(re.fullmatch(r"(?i:unnamed: 0|\.\.\.1|index|level_0|row|obs|n[or]\.)|[Nn][or]|#", name))
 
 
 def are_codes(words: Iterable[str]) -> bool:
-    """Whether every word is like P017: with a digit, and without a space."""
-    return all(re.fullmatch(r"\S*\d\S*", word) for word in words)
+    """Whether every word is like P017: with a digit, without a space, and no reading such as 120/80."""
+    return all(re.fullmatch(r"(?!\d{1,3}/\d{1,3}$)\S*\d\S*", word) for word in words)
 
 
 def mixed_outcomes(codes: Indices, y: Floats) -> Indices:

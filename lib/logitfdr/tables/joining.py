@@ -1,13 +1,14 @@
 """Pairs the rows of a table with those of a second file, which holds the outcome."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import NamedTuple
 
 import numpy as np
 
 from ..words import listed, plural
 from .layout import Sheet
+from .missing import GAPS
 
 
 class Joined(NamedTuple):
@@ -58,6 +59,10 @@ def by_identifier(data: Sheet, labels: Sheet, wanted: str, file: str) -> Joined:
     if without_data:
         count = plural(len(without_data), "identifier")
         remarks.append(f"In {file} but not in the table, {count}: {listed(without_data, 50)}.")
+    repeated = [one for one, count in Counter(identifiers).items() if count > 1 and one in rows_of]
+    if repeated:
+        count = plural(len(repeated), "identifier")
+        remarks.append(f"Repeated in the table, {count}: {listed(repeated, 50)}.")
     partners = [rows_of[identifiers[row]][0] for row in matched]
     return Joined(
         data.keeping(np.array(matched)), labels.keeping(np.array(partners)), data_id, labels_id, remarks
@@ -71,7 +76,7 @@ def _first_if_unnamed(sheet: Sheet) -> str | None:
 def _rows_by_identifier(labels: Sheet, name: str) -> dict[str, list[int]]:
     rows_of = defaultdict(list)
     for row, identifier in enumerate(labels.text(name)):
-        if identifier:
+        if identifier.lower() not in GAPS:
             rows_of[identifier].append(row)
     return dict(rows_of)
 

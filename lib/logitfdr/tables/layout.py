@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,7 +12,7 @@ from ..checks import Indices
 from .cells import MOST_COLUMNS, Cells
 from .identifiers import names_an_identifier
 from .missing import MAYBE_GAPS
-from .numbers import decimal_mark, folded, is_number
+from .numbers import decimal_mark, folded, is_number, to_number
 
 SEARCHED_ROWS = 200  # in which the header is looked for
 SAMPLED_COLUMNS = 300  # from which it is told, half of them at the left
@@ -44,6 +44,14 @@ class Sheet:
         """A column's cells."""
         cells = self.cells.by_column(self.rows, np.array([self.columns[name]]))
         return [cell.strip() for cell in cells.to_pylist()]
+
+    def label_of(self, name: str, code: str) -> str:
+        """The label of a code, if the file gives it one."""
+        labels = self.cells.value_labels.get(self.columns[name], {})
+        if code in labels.values():
+            return code
+        number = to_number(code)
+        return labels.get(code if number is None else f"{number:.15g}", code)
 
     def keeping(self, rows: Indices) -> Sheet:
         """The sheet with some of its rows of data, in the order given."""
@@ -139,6 +147,9 @@ def _check_not_transposed(cells: Cells, outcome: str) -> None:
     row = next((i for i, cell in enumerate(first_cells) if cell.strip().lower() == outcome.lower()), None)
     if row is None:
         return
+    below = {cell.strip() for cell in first_cells[row + 1 :]}
+    if len(below) <= 4 and len(first_cells) - row > 8:  # its own column, beside the titles of groups
+        return
     values = [cell for cell in cells.rows([row], range(1, cells.width))[0] if cell]
     if 2 <= len(set(values)) <= min(len(values) / 2, 4):
         remedy = "Leave out --transpose" if cells.place == "column" else "Give --transpose"
@@ -219,12 +230,30 @@ def _header_rows(top: list[list[str]], header: int, start: int) -> list[int]:
         return len({names[j] for j in used} - {""})
 
     options = [[header]]
-    if header and len(set(top[header - 1]) - {""}) > 1:
+    if header and any(top[header - 1][1:]):
         options.append([header - 1, header])
     below = top[header + 1] if header + 1 < len(top) else []
-    if header + 1 < start or (below and not any(map(is_number, below)) and not below[0]):
+    if header + 1 < start or (below and _continues_header(top[header], below, data)):
         options.append([header, header + 1])
     return max(options, key=distinct_names)
+
+
+def _continues_header(names: list[str], below: list[str], data: list[list[str]]) -> bool:
+    """Whether a row that could be data holds names, such as the weeks 0 and 4 under the title of a marker."""
+    if not any(map(is_number, below)):
+        return not below[0]
+    for j, name in enumerate(names):
+        if name and name == below[j] and all(row[j] != name for row in data):
+            return True  # a name that is merged over both rows
+    # Each title of a group has the same names below it, and a name of its own has none.
+    groups = defaultdict(list)
+    title = ""
+    for name, cell in zip(names, below, strict=True):
+        title = name or title
+        if cell:
+            groups[title].append(cell)
+    members = {tuple(cells) for cells in groups.values()}
+    return len(groups) > 1 and len(members) == 1 and len(set(members.pop())) > 1
 
 
 def _joined(rows: list[list[str]]) -> list[str]:

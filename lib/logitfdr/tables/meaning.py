@@ -16,7 +16,7 @@ from ..preparing.encoding import MOST_CATEGORIES
 from ..words import listed, plural
 from . import identifiers, missing
 from .columns import Column
-from .numbers import folded, marks_of, to_number, to_numbers
+from .numbers import folded, label_key, marks_of, to_number, to_numbers
 
 NUMBERS = "numbers"
 CATEGORIES = "categories"
@@ -27,7 +27,8 @@ UNCLEAR = "unclear"
 
 BLANK = "(blank)"
 UNIT = r"^[$€£] ?| ?(%|[$€£]|°?[^\W\d_](?:[^\W\d_]|[/²³]){0,7})$"
-DATE = r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4})([ T]\d\d?:\d\d.*)?"
+DAY = r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|[A-Za-z]{3,9})[-/. ]\d{2,4}"
+DATE = rf"({DAY})([ T]\d\d?:\d\d.*)?|\d\d?:\d\d:\d\d(\.\d+)?|[0-2]?\d:[0-5]\d"  # or a time of day
 SHORT_WORDS = {"no", "y", "n", "t", "f", "m", "x", "ok", "ja", "si"}  # whose letter case means nothing
 FEW = 10  # fewer distinct values than this are classes or a scale, and not names
 
@@ -81,7 +82,8 @@ def read_column(column: Column, declared: Declared) -> Reading:
         if labelled or column.name in declared.categorical:
             return _declared_categories(column, declared)
         if column.name in declared.reference:  # which makes categories of numbers too
-            return _words(column, declared)
+            read = _declared_categories if column.position in column.sheet.cells.value_labels else _words
+            return read(column, declared)
         return _numbers(column, declared) or _words(column, declared)
     except DoubtError as doubt:
         return Reading(column.name, UNCLEAR, doubt=str(doubt))
@@ -127,7 +129,14 @@ def _numbers(column: Column, declared: Declared) -> Reading | None:
     """The column as numbers, or None if it holds words."""
     name = column.name
     gaps = declared.gaps(name)
-    values, strays = _values(column, gaps, declared.decimal)
+    labels = column.sheet.cells.value_labels.get(column.position, {})
+    gaps = gaps | {code for code, label in labels.items() if label in gaps}
+    if labels and column.position in column.sheet.cells.levels:  # declared numeric: back to the codes
+        code_of = {label: to_number(code) for code, label in labels.items()}
+        values = np.array([code_of.get(text) for text in column.text()], float)
+        strays = np.zeros(len(values), bool)
+    else:
+        values, strays = _values(column, gaps, declared.decimal)
     if strays.any():
         if name not in declared.numeric and _holds_words(column, values, strays):
             return None
@@ -144,6 +153,8 @@ def _numbers(column: Column, declared: Declared) -> Reading | None:
         if _are_identifiers(column, values, distinct, counts):
             kind = IDENTIFIERS
         else:
+            if labels and _are_labelled_categories(column, labels, distinct):
+                return _declared_categories(column, declared)
             sure = _sure_codes(column, distinct, counts)
             if sure:
                 values[np.isin(values, sure)] = np.nan
@@ -189,13 +200,16 @@ def _values(column: Column, gaps: set[str], decimal: str | None) -> tuple[Floats
 
 
 def _without_unit(column: Column, present: Mask, mark: str) -> Floats:
-    """12 mg and 15 mg are numbers, but 12 mg and 15 g are not."""
+    """The values of the cells with the column's unit. Among many in mg, 1 g and ND get none."""
     values = np.full(len(present), np.nan)
     texts = column.text(present)
-    if all(re.match(r"[$€£]? ?[+\-−]?[\d.,]", text) for text in texts):
-        units = {re.sub(r"[\d.,+\-− ]", "", text) for text in texts}
-        if len(units) == 1:
-            values[present] = to_numbers(pa.array([re.sub(UNIT, "", text) for text in texts]), mark)
+    if not any(re.match(r"[$€£]? ?[+\-−]?[\d.,]", text) for text in texts):
+        return values
+    units = [re.sub(r"[\d.,+\-− ]", "", text) for text in texts]
+    unit, count = Counter(units).most_common(1)[0]
+    if count == len(texts) or (count >= FEW and count > 0.75 * len(texts)):
+        bare = [re.sub(UNIT, "", text) if own == unit else "" for text, own in zip(texts, units, strict=True)]
+        values[present] = to_numbers(pa.array(bare), mark)
     return values
 
 
@@ -216,7 +230,8 @@ def _check_mark(column: Column, values: Floats, usual: str, other: str) -> None:
     if column.sheet.mark is None:
         in_doubt = plain > 0 or not read_as_fractions  # all else being 0, only the unit is at stake
     else:
-        in_doubt = read_as_fractions and plain >= 100  # as if the numbers from 1,000 on had been grouped
+        # As if the numbers from 1,000 on had been grouped, which makes them look the smallest.
+        in_doubt = read_as_fractions and (plain >= 100 or plain > 2 * np.abs(values[marked]).min() + 10)
     if in_doubt:
         raise DoubtError(
             f"holds {column.cell(column.first_row(marked))!r}, which can be read two ways: as a fraction, or "
@@ -285,6 +300,28 @@ def _are_identifiers(column: Column, values: Floats, distinct: Floats, counts: n
     return False
 
 
+def _are_labelled_categories(column: Column, labels: dict[str, str], distinct: Floats) -> bool:
+    """Whether all values but the declared gaps have labels. Raises unless a few only explain a scale."""
+    used = {code: label for code, label in labels.items() if to_number(code) in distinct}
+    if len(used) == len(distinct):
+        return True
+    name = column.name
+    gaps = [code for code, label in used.items() if missing.says_no_answer(label)]
+    if gaps:
+        declaration = option("missing", f"{name}={','.join(gaps)}")
+        raise DoubtError(
+            f"holds {gaps[0]}, with the label {used[gaps[0]]!r}. Give {declaration} if that means missing, "
+            f"or {option('numeric', name)} if it is a value."
+        )
+    at_both_ends = {to_number(code) for code in used} >= {distinct[0], distinct[-1]}
+    if 2 * len(used) >= len(distinct) and not (at_both_ends and len(distinct) - len(used) > 1):
+        raise DoubtError(
+            f"has labels, such as {next(iter(used.values()))!r}, for only {len(used)} of its {len(distinct)} "
+            f"values. Give {option('categorical', name)} or {option('numeric', name)}."
+        )
+    return False
+
+
 def _sure_codes(column: Column, distinct: Floats, counts: np.ndarray) -> list[float]:
     """The codes that can only mean a missing value. Raises for those that may."""
     width = len(column.sheet.columns)
@@ -311,9 +348,16 @@ def _sure_codes(column: Column, distinct: Floats, counts: np.ndarray) -> list[fl
 def _declared_categories(column: Column, declared: Declared) -> Reading:
     """Categories that the user or the file's format has declared, which stay exactly as they are typed."""
     texts = column.text()
-    is_gap = declared_gaps(texts, declared.gaps(column.name) | {""})
-    levels = [None if gap else text for text, gap in zip(texts, is_gap, strict=True)]
+    labels = column.sheet.cells.value_labels.get(column.position, {})
+    gaps = declared.gaps(column.name) | {""}
+    gaps |= {column.sheet.label_of(column.name, gap) for gap in gaps}
+    gaps |= {code for code, label in labels.items() if label in gaps and code not in labels.values()}
+    is_gap = declared_gaps(texts, gaps)
     order = [level.strip() for level in column.sheet.cells.levels.get(column.position, [])]
+    if not order:  # only some of the codes have labels, if any
+        texts = [labels.get(text, text) for text in texts]
+        order = list(labels.values())
+    levels = [None if gap else text for text, gap in zip(texts, is_gap, strict=True)]
     if column.name not in declared.categorical:
         kind = _kind_of_words(column, levels)
         if kind != CATEGORIES:
@@ -343,7 +387,11 @@ def _words(column: Column, declared: Declared) -> Reading:
     levels = _merge_letter_cases(column, levels)
     named = list({level for level in levels if level is not None})
     for text, level, count, sure in zip(texts, levels, column.counts.tolist(), is_declared, strict=True):
-        if level is None and not sure and missing.could_be_a_category(text, named, count / len(column.codes)):
+        if level is not None or sure:
+            continue
+        # Parquet, Stata, SPSS and SAS have a gap of their own, so there even a rare NA is in doubt.
+        share = 1 if column.sheet.cells.named else count / len(column.codes)
+        if missing.could_be_a_category(text, named, share):
             raise DoubtError(
                 f"holds {text!r} in {plural(count, 'row')}, beside {listed(sorted(named), 4)}. Give "
                 f"{option('missing', f'{column.name}={text}')} if that means missing, or "
@@ -385,7 +433,7 @@ def _merge_letter_cases(column: Column, levels: list[str | None]) -> list[str | 
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for level, count in zip(levels, column.counts.tolist(), strict=True):
         if level is not None:
-            spellings[folded(level).rstrip(".")][level] += count
+            spellings[label_key(level)][level] += count
     shown = {}
     for key, counts in spellings.items():
         letters = [re.sub(r"[\W\d_]", "", text) for text in counts]
@@ -422,7 +470,9 @@ def _categories(
     names = list(counts)
     if kind == CATEGORIES:
         names = _in_order(counts, order or [])
-        names = _with_reference(column.name, names, declared.reference.get(column.name))
+        if column.name in declared.reference:
+            wanted = column.sheet.label_of(column.name, declared.reference[column.name])
+            names = _with_reference(column.name, names, wanted)
         kind = _unusable(len(names), gaps, len(column.codes)) or CATEGORIES
     code_of = {level: code for code, level in enumerate(names)}
     codes = np.array([-1 if level is None else code_of[level] for level in levels])
@@ -440,9 +490,7 @@ def _in_order(counts: Counter[str], declared_order: list[str]) -> list[str]:
     return names
 
 
-def _with_reference(name: str, levels: list[str], wanted: str | None) -> list[str]:
-    if wanted is None:
-        return levels
+def _with_reference(name: str, levels: list[str], wanted: str) -> list[str]:
     matches = [wanted] if wanted in levels else [one for one in levels if folded(one) == folded(wanted)]
     if len(matches) != 1:
         raise ValueError(f"reference: {name!r} has no category {wanted!r}. It has {listed(levels)}.")

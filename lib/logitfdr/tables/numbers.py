@@ -21,7 +21,23 @@ _PATTERNS = {mark: re.compile(spelling, re.ASCII) for mark, spelling in SPELLING
 
 def folded(text: str) -> str:
     """Text without the differences that a reader would not see as such: case, spacing and Unicode forms."""
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if not text.isascii():
+        visible = "".join(letter for letter in text if unicodedata.category(letter) != "Cf")
+        text = unicodedata.normalize("NFKC", visible)
+    return " ".join(text.casefold().split())
+
+
+def label_key(label: str) -> str:
+    """What two spellings of one category share.
+
+    Examples
+    --------
+    >>> {label_key(label) for label in ("Non-smoker", "non smoker.", "<b>nonsmoker</b>")}
+    {'nonsmoker'}
+    """
+    key = folded(re.sub(r"</?[a-zA-Z]+ ?/?>", "", label) or label).rstrip(".")
+    joined = re.sub(r"(?<=[^\W\d_])[ _-](?=[^\W\d_])", "", key)
+    return joined if len(joined) > 3 else key  # A-B and AB may differ
 
 
 def marks_of(cell: str) -> list[str]:

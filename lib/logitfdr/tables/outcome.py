@@ -10,7 +10,7 @@ from ..preparing.classes import case_among, case_by_meaning
 from . import missing
 from .layout import Sheet
 from .meaning import declared_gaps, option
-from .numbers import folded, to_number
+from .numbers import folded, label_key, to_number
 
 
 class Outcome(NamedTuple):
@@ -25,11 +25,14 @@ class Outcome(NamedTuple):
 def read_outcome(sheet: Sheet, name: str, positive: str | None, gaps: set[str]) -> Outcome:
     """Read two classes, whatever their letter case or their spelling as numbers."""
     cells = sheet.text(name)
+    if sheet.columns[name] not in sheet.cells.levels:  # even if only some of its codes have labels
+        value_labels = sheet.cells.value_labels.get(sheet.columns[name], {})
+        cells = [value_labels.get(cell, cell) for cell in cells]
     spellings = Counter(cells)
-    declared = declared_gaps(list(spellings), gaps)
+    declared = declared_gaps(list(spellings), gaps | {sheet.label_of(name, gap) for gap in gaps})
     keys = {text: _key(text) for text, gap in zip(spellings, declared, strict=True) if not gap}
     classes = set(keys.values()) - missing.GAPS
-    if len(classes - missing.DASHES) == 2:
+    if len(classes - missing.DASHES) == 2 and "+" not in classes:
         classes -= missing.DASHES
 
     labels: dict[str, str] = {}  # each class in its commonest spelling
@@ -43,12 +46,13 @@ def read_outcome(sheet: Sheet, name: str, positive: str | None, gaps: set[str]) 
     pair = list(labels.values())
     remark = ""
     if positive:
+        positive = sheet.label_of(name, positive)
         if _key(positive) not in labels:
             raise ValueError(f"positive must be a class of {name!r}, {' or '.join(pair)}, not {positive!r}.")
         case = list(labels).index(_key(positive))
     else:
-        case = case_among(list(labels), name)
-        if case_by_meaning(list(labels), name) is None:
+        case = case_among(pair, name)
+        if case_by_meaning(pair, name) is None:
             order = [level.strip() for level in sheet.cells.levels.get(sheet.columns[name], [])]
             if set(pair) <= set(order):
                 case = int(order.index(pair[1]) > order.index(pair[0]))
@@ -65,8 +69,7 @@ def _key(text: str) -> str:
     number = to_number(text)
     if number is not None:
         return repr(number + 0.0)  # which makes −0 into 0
-    key = folded(text)
-    return key if key in missing.GAPS else key.rstrip(".")
+    return folded(text) if folded(text) in missing.GAPS else label_key(text)
 
 
 def _not_two_classes(name: str, counts: Counter[str]) -> str:

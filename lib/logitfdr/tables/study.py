@@ -145,11 +145,18 @@ class Study:
         commas = ", with decimal commas" if (decimal or sheet.mark) == "," else ""
         header = "a header" if sheet.has_header else "no header"
         self.remarks.append(f"Read {path.name} as {sheet.cells.form}{commas}. It has {header}.")
-        self.remarks += sheet.remarks
+        self.remarks += [*sheet.cells.dropped, *sheet.remarks]
 
     def _named(self, wanted: str) -> str | None:
         in_labels = self.labels.named(wanted) if self.labels else None
         return self.data.named(wanted) or in_labels
+
+    def _sheet_of(self, name: str) -> Sheet:
+        """The outcome is looked for beside the labels first, and any other column in the table."""
+        in_labels = self.labels is not None and name in self.labels.columns
+        if self.labels and in_labels and (name == self.target or name not in self.data.columns):
+            return self.labels
+        return self.data
 
     def _find(self, wanted: str | int, role: str) -> str:
         return self._named(str(wanted).strip()) or self.data.find(wanted, role)
@@ -173,6 +180,9 @@ class Study:
             if equals and self._named(head.strip()):  # a name may hold a comma
                 column = self._find(head, role)
                 item = tail
+                if "," in tail and tail.strip() in self._sheet_of(column).text(column):  # and so may a cell
+                    pairs.append((column, tail.strip()))
+                    continue
             for part in item.split(","):
                 head, equals, tail = part.partition("=")
                 if equals and head.strip() not in ("", "<", ">"):
@@ -203,8 +213,7 @@ class Study:
 
     def _read_outcome(self, target: str, positive: str | None) -> None:
         wanted = None if positive is None else str(positive)
-        sheet = self.labels if self.labels and target in self.labels.columns else self.data
-        outcome = read_outcome(sheet, target, wanted, self.declared.gaps(target))
+        outcome = read_outcome(self._sheet_of(target), target, wanted, self.declared.gaps(target))
         known = np.flatnonzero(~np.isnan(outcome.y))
         if len(known) < len(outcome.y):
             self.remarks.append(f"Rows set aside for having no outcome: {len(outcome.y) - len(known):,}.")
@@ -218,6 +227,11 @@ class Study:
         readings = self._read(self.data, [name for name in self.data.columns if name not in left_out])
         if self.labels is None:
             return readings
+        in_both = [name for name in self.labels.columns if name in self.data.columns]
+        for name in in_both:
+            if name not in self.excluded and self.labels.text(name) != self.data.text(name):
+                used = "the table" if self._sheet_of(name) is self.data else "the labels"
+                self.remarks.append(f"The two files differ in {name!r}. It is taken from {used}.")
         others = [name for name in self.labels.columns if name not in left_out and name not in readings]
         with_role = [name for name in others if name in self.adjusted or name == self.subject]
         readings |= self._read(self.labels, with_role)

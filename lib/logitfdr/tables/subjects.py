@@ -120,7 +120,11 @@ def _check_outcomes(reading: Reading, y: Floats) -> None:
 def _doubt(reading: Reading, codes: Indices, y: Floats) -> str:
     name = reading.name
     evidence = f"repeats {plural(int(codes.max()) + 1, 'value')} in {len(codes):,} rows"
-    as_variable = option("numeric" if reading.kind == NUMBERS else "categorical", name)
+    as_variable = option("categorical", name)
+    if isinstance(reading.values, np.ndarray):
+        as_variable = f"{as_variable} or {option('numeric', name)}"
+    if reading.kind == NUMBERS:
+        as_variable = option("numeric", name)
     mixed = _mixed_labels(reading, y)
     if not mixed:
         return (
@@ -129,5 +133,6 @@ def _doubt(reading: Reading, codes: Indices, y: Floats) -> str:
         )
     return (
         f"is an identifier that {evidence}, and the outcome differs within {mixed}. {NOT_COVERED} If it is a "
-        f"site or a batch, give {as_variable}. If the rows are independent, give {option('exclude', name)}."
+        f"variable, such as a site, give {as_variable}. If the rows are independent, give "
+        f"{option('exclude', name)}."
     )

@@ -12,8 +12,10 @@ CALL = 'cv.glmnet(X, y, family = "binomial", standardize = FALSE, nfolds = 10)'
 def losses(rows, features, correlation, seed):
     """Our timing and the peer's on one data set, each with its test loss as the value."""
     X, y, _ = planted(rows + 5000, features, min(rows, features) // 25, correlation, seed=seed)
-    new, labels = X[rows:], y[rows:]
-    X, y = np.asfortranarray(X[:rows]), y[:rows]
+    new = X[rows:]
+    labels = y[rows:]
+    X = np.asfortranarray(X[:rows])
+    y = y[:rows]
     ours = measure(lambda: lf.tune_lasso(X, y))
     theirs = in_r("glmnet", CALL, 'as.matrix(coef(fit, s = "lambda.min"))', X=X, y=y)
     if theirs.skipped:

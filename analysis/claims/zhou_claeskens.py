@@ -86,7 +86,8 @@ def limits():
     )
 
     medians = stored("tuning").groupby(["delta", "sparsity"]).mse.median()
-    excess = max(abs(median / lf.tune(lf.Model(*key, 2)).mse - 1) for key, median in medians.items())
+    limits = [lf.tune(lf.Model(delta, sparsity, kappa2=2)).mse for delta, sparsity in medians.index]
+    excess = (medians / limits - 1).abs().max()
     yield Claim(
         where="Figure 2",
         says="The least limiting MSE is close to the median under leave-one-out.",

@@ -100,6 +100,10 @@ class Method:
             )
 
 
+# Columns. The fits that set these limits can be called on their own too, and read them here.
+MOST_FOR_KNOCKOFFS = 4000  # a construction factors a matrix of this side dozens of times
+MOST_FOR_NODEWISE = 10_000  # their correlations take 400 MB, and the work space as much
+
 _LINEAR = "the log odds are linear in the columns"
 
 DEFAULT = Method(
@@ -121,7 +125,7 @@ _KNOCKOFF = Method(
     function="knockoffs.filters:knockoff",
     statistic="lasso coefficient difference",
     assumes="the columns are jointly Gaussian, with the covariance used. Nothing is assumed of the outcome",
-    most_features=4000,
+    most_features=MOST_FOR_KNOCKOFFS,
     offset_cost=1,
     takes_groups=True,
     predicted_by="finite:coefficient_difference_power",
@@ -132,7 +136,7 @@ _SPLITTING = Method(
     function="mirrors.splitting:ds",
     statistic="mirror statistic",
     assumes=f"{_LINEAR}, and the rows suffice for estimates that are Gaussian and weakly correlated",
-    most_features=10_000,
+    most_features=MOST_FOR_NODEWISE,
     least_per_class=4,
     offset_cost=1,
 )
@@ -144,7 +148,7 @@ _RECORDS = [
         function="p_values.debiased:debiased",
         statistic="−log₁₀ of the debiased lasso's p-value",
         assumes=f"{_LINEAR}, and the sample is large enough for Gaussian estimates",
-        most_features=10_000,
+        most_features=MOST_FOR_NODEWISE,
         takes_groups=True,
     ),
     _KNOCKOFF,

@@ -9,6 +9,9 @@ import yaml
 import logitfdr
 from logitfdr.cli.main import parser
 from logitfdr.compendium import BOOK, ROOT
+from logitfdr.methods import METHODS, Method
+from logitfdr.publishing import method_tables
+from logitfdr.publishing.plain import with_glue
 
 PAGES = [ROOT / "README.md", *sorted(BOOK.glob("*.md"))]
 
@@ -34,6 +37,27 @@ def test_commands_that_are_shown_exist():
             assert words[1] in targets
         elif words[0] == "logitfdr" and "--help" not in words:
             assert parser().parse_args(words[1:]).run
+
+
+def test_the_page_on_methods_takes_a_new_one_from_its_record(monkeypatch):
+    toy = Method("toy", "a toy", "toy:toy", "a z-score", "all is well", most_features=1234, offset_cost=3)
+    monkeypatch.setitem(METHODS, "toy", toy)
+    page = with_glue((BOOK / "methods.md").read_text("utf-8"), method_tables.tables())
+    assert "| `toy` | A z-score | All is well | At most 1,234 columns; 30 discoveries |" in page
+
+
+def test_the_page_on_methods_has_every_option():
+    page = (BOOK / "methods.md").read_text("utf-8")
+    options = {option for method in METHODS.values() for option in method.options}
+    assert options == set(re.findall(r"(?m)^\| `(\w+)` \|", page.partition("## Options")[2]))
+
+
+def test_the_page_on_structure_names_every_file_and_folder_of_the_library():
+    page = (BOOK / "structure.md").read_text("utf-8")
+    library = ROOT / "lib" / "logitfdr"
+    paths = [path for path in library.rglob("[!_]*.py") if path.parent.name != "cli"]
+    names = {path.stem for path in paths} | {f"{path.parent.name}/" for path in paths}
+    assert [name for name in names if f"{name}`" not in page] == []
 
 
 def test_the_readmes_links_lead_to_files():

@@ -1,4 +1,4 @@
-"""Each of the second paper's methods, through `select`."""
+"""Every method that has a record, through `select`."""
 
 from functools import cache
 
@@ -9,15 +9,15 @@ import pytest
 import logitfdr as lf
 from logitfdr.fitting import nodewise
 from logitfdr.fitting.solver import Solver
+from logitfdr.methods import METHODS
 
-ON_THE_MLE = ["gm", "sbh", "bhq", "abhq"]
-OPTIONS = {"mds": {"splits": 8}, "mds-fast": {"splits": 8}, "knockoff-derandomized": {"draws": 4}}
-METHODS = ["knockoff", "knockoff-lsm", "ds", "ds-fast", "cauchy-bh", *OPTIONS, *ON_THE_MLE]
+FEWER_ROUNDS = {"splits": 8, "draws": 4}
 REPLICATIONS = 30
 
 
 def select(X, y, method, fdr=0.2, rng=0, **options):
-    return lf.select(X, y, fdr, method=method, rng=rng, **OPTIONS.get(method, {}) | options)
+    quick = {name: count for name, count in FEWER_ROUNDS.items() if name in METHODS[method].options}
+    return lf.select(X, y, fdr, method=method, rng=rng, **quick | options)
 
 
 @cache
@@ -56,7 +56,7 @@ def test_a_seed_fixes_the_result_whatever_the_units_or_the_container(method):
 def test_separable_data_take_a_valid_route_or_name_a_method_that_works(method, shape):
     X, y, _, _ = sample(0)
     X, y = (X[:38], y[:38]) if shape == "wide" else (np.column_stack([X, y + 0.01 * X[:, 0] ** 2]), y)
-    if method in ON_THE_MLE:
+    if METHODS[method].needs_mle:
         with pytest.raises(lf.NoSolutionError, match="'ds'"):
             select(X, y, method)
     else:

@@ -10,14 +10,13 @@ from numpy.typing import ArrayLike
 from .. import checks, logistic
 from ..checks import Floats, NoSolutionError
 from ..linalg import squares
+from ..methods import MOST_FOR_NODEWISE
 from ..preparing import inputs
 from ..results import Result
 from . import nodewise
 from .observables import estimate_gamma
 from .path import lasso_path
 from .tuning import tune_lasso
-
-MOST_FEATURES = 10_000  # their correlations take 400 MB, and the work space as much
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -39,7 +38,7 @@ def debiased_lasso(
     Parameters
     ----------
     X, y
-        As for `lasso_path`. X may have up to 10,000 columns.
+        As for `lasso_path`. X may have as many columns as the method "debiased" takes.
     lam : float, optional
         The lasso's penalty, tuned by default.
     covariates : array, optional
@@ -76,9 +75,9 @@ def curvature_left(risk: Floats, coef: Floats) -> float:
 
 def check_size(features: int) -> None:
     """Refuse more columns than the nodewise lasso can hold the correlations of."""
-    if features > MOST_FEATURES:
+    if features > MOST_FOR_NODEWISE:
         raise ValueError(
-            f"The nodewise lasso is limited to {MOST_FEATURES:,} columns, not {features:,}: "
+            f"The nodewise lasso is limited to {MOST_FOR_NODEWISE:,} columns, not {features:,}: "
             "use the method 'auto'."
         )
 

@@ -19,7 +19,7 @@ from tqdm import tqdm
 import logitfdr
 
 from .. import __version__
-from . import explorer, provenance, speed
+from . import explorer, method_tables, provenance, speed
 from .chapters import Chapter, chapter_names
 from .figures import FOR_SITE
 from .notebooks import for_jupyter, for_site
@@ -96,6 +96,8 @@ def _substitute(app: Any, docname: str, source: list[str]) -> None:
         source[0] = with_glue(source[0], provenance.tables(app.chapters))
     elif name == "speed":
         source[0] = with_glue(source[0], speed.tables())
+    elif name == "methods":
+        source[0] = with_glue(source[0], method_tables.tables())
     elif name == "api":
         source[0] = with_glue(source[0], {"reference": _reference()})
 

@@ -15,10 +15,10 @@ from ... import checks
 from ...checks import Floats
 from ...constructions import CONSTRUCTIONS
 from ...linalg import cholesky, inverse, squares
+from ...methods import MOST_FOR_KNOCKOFFS
 from ...preparing import inputs
 from ...seeds import Seed, generator
 
-MOST_FEATURES = 4000  # a construction factors a matrix of this side dozens of times
 NEAR_COPY = 0.7  # the correlation at which two columns share half of their variance
 
 
@@ -154,9 +154,9 @@ def _precision(correlation: Floats) -> Floats:
 
 def check_size(features: int) -> None:
     """Refuse a covariance matrix too large to construct knockoffs from."""
-    if features > MOST_FEATURES:
+    if features > MOST_FOR_KNOCKOFFS:
         raise ValueError(
-            f"Knockoffs take {MOST_FEATURES:,} columns at most, not {features:,}: use the method 'auto'."
+            f"Knockoffs take {MOST_FOR_KNOCKOFFS:,} columns at most, not {features:,}: use the method 'auto'."
         )
 
 

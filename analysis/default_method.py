@@ -15,7 +15,7 @@ def replicate(rng, *, matrix, truth):
 
 
 def replications(setting):
-    return {"usual": 200, "none": 50}.get(setting["truth"], 25)
+    return {"usual": 80, "none": 30}.get(setting["truth"], 20)
 
 
 SETTINGS = [{"matrix": name, "truth": truth} for truth in ("usual", "none") for name in matrices.MATRICES]

@@ -2,8 +2,9 @@
 # # The scoreboard
 #
 # **Which method should I use on real columns?** The default. On twelve matrices at level 0.1 its mean FDR
-# is {glue:text}`fdr` and its mean power {glue:text}`power`, where the best other method has
-# {glue:text}`rival`. This chapter shows every method's results, and where each fails, the default included.
+# is {glue:text}`fdr`. It finds {glue:text}`found` of the signals and names {glue:text}`power` of them singly,
+# where the best of the library's other methods names {glue:text}`rival`. This chapter shows every method's
+# results, and then tries to break the default.
 
 # %% tags=["parameters"]
 # For the live trial at the end:
@@ -18,7 +19,8 @@ import numpy as np
 import pandas as pd
 import seaborn as sns
 from logitfdr.analysis.shared import matrices as recipes
-from logitfdr.analysis.shared.scores import score
+from logitfdr.analysis.shared import truths
+from logitfdr.analysis.shared.discoveries import marks_of
 from matplotlib.patches import Rectangle
 
 import logitfdr as lf
@@ -39,6 +41,10 @@ plots.use_style()
 # On real data nobody knows which discoveries are false. So we keep a matrix's columns and *plant* the
 # outcome: a few columns at random get equal effects of random sign, and labels are drawn from that logistic
 # model. The log odds have mean −1 and standard deviation 3.
+#
+# A discovery is true if it holds a signal. The share of the signals that is **found** counts every true
+# discovery once. The **adjusted** share counts a set of $s$ columns as $1/s$, and the **named** share counts
+# only single columns. For a method that makes no sets, all three are its power.
 
 # %%
 about = {
@@ -69,7 +75,7 @@ table(pd.DataFrame(shapes, columns=["Matrix", "Size", "Signals", "Columns"]), "T
 runs = load_study("scoreboard").results().replace({"method": {"posterior": "auto"}})
 cells = runs.groupby(["method", "matrix"], sort=False)
 board = cells.agg(
-    fdr=("fdp", "mean"), error=("fdp", "sem"), power=("tpp", "mean"), refused=("refused", "mean")
+    fdr=("fdp", "mean"), error=("fdp", "sem"), power=("named", "mean"), refused=("refused", "mean")
 )
 board["broken"] = board.fdr > 0.1 + 2 * board.error
 order = board.power.groupby("method").mean().sort_values(ascending=False).index
@@ -78,7 +84,7 @@ grid = board.unstack().loc[order].reindex(columns=list(about), level=1)
 figure, axes = plots.panels(2, columns=1, height=4.4)
 figure.set_figwidth(plots.WIDTH)
 for ax, (name, title, colours, top) in zip(
-    axes, [("power", "Power, %", "Blues", 130), ("fdr", "FDR, %", "Oranges", 50)], strict=True
+    axes, [("power", "Signals named, %", "Blues", 130), ("fdr", "FDR, %", "Oranges", 50)], strict=True
 ):
     shown = 100 * grid[name].where(grid.refused < 1)
     sns.heatmap(
@@ -104,7 +110,12 @@ show(
 )
 means = board.groupby("method")[["fdr", "power"]].mean()
 rival = means.power.drop("auto").idxmax()
-glue(fdr=f"{means.fdr['auto']:.2f}", power=f"{means.power['auto']:.2f}", rival=f"{means.power[rival]:.2f}")
+glue(
+    fdr=f"{means.fdr['auto']:.2f}",
+    found=f"{cells.found.mean()['auto'].mean():.0%}",
+    power=f"{means.power['auto']:.0%}",
+    rival=f"{means.power[rival]:.0%}",
+)
 broken = board[board.broken].reset_index().groupby("method", sort=False).matrix.agg(", ".join)
 listed = "; ".join(f"`{method}` on {names}" for method, names in broken.items())
 say(f"The runner-up is `{rival}`. The FDR is clearly broken by {listed or 'none'}.")
@@ -112,60 +123,117 @@ say(f"The runner-up is `{rival}`. The FDR is clearly broken by {listed or 'none'
 # %% [markdown]
 # Knockoffs and mirrors must select ten columns or none at this level, so they have little to offer where
 # the signals are fewer. A near copy leaves a knockoff no room to differ from its column. And on `products`
-# no method finds much, because the data cannot tell which of several near copies is the signal.
+# no method names much, because the data cannot tell which of several near copies is the signal.
 #
 # (sec-default-holds)=
 # ## Does the default hold its level?
 #
-# Its FDR is not proved, so we try to break it. Each of these truths changes one thing.
+# Its FDR for a fixed truth is not proved, so we try to break it. We look at three levels, and at two rates:
+# over all discoveries, and over those of a single column. First, the same matrices with more data sets.
 
 # %%
-runs = load_study("default_method").results()
-levels = {"fdp_5": 0.05, "fdp_10": 0.1, "fdp_20": 0.2}
-cells = runs.groupby(["truth", "matrix"], sort=False)
-rates, errors = cells[list(levels)].mean(), cells[list(levels)].sem()
-by_truth = rates.groupby("truth", sort=False)
-spans = by_truth.mean().map("{:.3f}".format) + by_truth.max().map(" ({:.2f})".format)
-spans.columns = [f"FDR at {level:g}" for level in levels.values()]
-spans["Power at 0.1"] = cells.tpp_10.mean().groupby("truth").mean().drop("none")
+RATES = ["fdp", "fdp_singles"]
+SHARES = {"found": "Found", "adjusted": "Adjusted", "named": "Named"}
+
+
+def summary(runs, by):
+    """For each value of `by`: both FDRs at each level, and the shares of the signals at level 0.1."""
+    rates = runs.groupby([by, "level"], sort=False)[RATES].mean().map("{:.2f}".format)
+    pairs = (rates.fdp + " (" + rates.fdp_singles + ")").unstack(sort=False)
+    shares = runs.query("level == 0.1").groupby(by, sort=False)[list(SHARES)].mean()
+    return pairs.add_prefix("FDR at ").join(shares.rename(columns=SHARES))
+
+
+def caption(runs, by):
+    """What a summary holds, and how sure it is."""
+    groups = runs.groupby([by, "level"])
+    return (
+        f"In brackets, the FDR over single columns. The shares of the signals are at level 0.1. Stored means "
+        f"of at least {groups.size().min()} data sets, with standard errors up to "
+        f"{groups[RATES].sem().max(axis=None):.3f} for an FDR."
+    )
+
+
+def verdict(runs, by):
+    """Which of the rates lie more than 2.5 standard errors above their level."""
+    groups = runs.groupby([*by, "level"])[RATES]
+    rates = groups.mean()
+    excess = rates.sub(rates.index.get_level_values("level"), axis=0)
+    failed = (excess > 2.5 * groups.sem()).stack()
+    places = [
+        f"{rates.stack()[key]:.2f} at level {key[-2]:g} on {' and '.join(key[:-2])}"
+        for key in failed.index[failed]
+    ]
+    if not places:
+        return f"None of these {len(failed)} rates is more than 2.5 standard errors above its level."
+    return (
+        f"Of {len(failed)} rates, these are over 2.5 standard errors above their level: {'; '.join(places)}."
+    )
+
+
+planted = load_study("default_method").results()
+usual = planted.query("truth == 'usual'")
 table(
-    spans.rename(recipes.TRUTHS).rename_axis("The truth"),
-    f"""The mean FDR over matrices, and in brackets the worst. The first two rows have all twelve matrices,
-    and the others six. Stored means of 200 data sets for each matrix in the first four rows, and of 100 in
-    the rest. One matrix's standard error is at most {errors.max(axis=None):.3f}.""",
+    summary(usual, "matrix").rename_axis("Matrix"),
+    f"The default on planted signals. {caption(usual, 'matrix')}",
     formats=".2f",
 )
-excess = (rates - list(levels.values())).gt(3 * errors).stack()
-failed = "; ".join(
-    f"{rates.loc[(name, where), column]:.2f} at level {levels[column]:g} on {where}, with the truth `{name}`"
-    for name, where, column in excess.index[excess]
+say(f"{verdict(usual, ['matrix'])} Each of the next truths changes one thing.")
+varied = planted.query("truth != 'usual'")
+table(
+    summary(varied, "truth").rename(recipes.TRUTHS).rename_axis("The truth"),
+    f"Pooled over six of the matrices, and over all twelve for no signal. {caption(varied, 'truth')}",
+    formats=".2f",
 )
-say(f"""
-    Of these {len(excess)} rates, {excess.sum() or "none"} {"are" if excess.sum() > 1 else "is"} more than
-    three standard errors above the level{": " * bool(failed)}{failed}.
-""")
+say(f"Matrix by matrix: {verdict(varied, ['truth', 'matrix'])}")
+
+# %% [markdown]
+# (sec-ordinary)=
+# ## Truths that are unlike the prior
+#
+# Planted signals are sparse and placed at random, which is what the default's prior expects. Real tables are
+# less kind. They hold totals beside their items, curves, slips of the pen, and gaps that are not there by
+# chance. Each of the truths below is of such a kind.
+#
+# The default's constants were set on trials like those of the first table, on the Wisconsin, blocks, factors
+# and genotypes matrices above, on the UCI sonar, ionosphere and musk tables, and on independent columns.
+# Results on those flatter it. No constant was set on the truths of the second table.
 
 # %%
-pairs = load_study("stability").results().query("either > 0")
-jaccard = (pairs.both / pairs.either).groupby(pairs.matrix).mean()
-usual = runs.query("truth == 'usual'").groupby("matrix").sum(numeric_only=True)
-kinds = ("nulls", "signals", "selected")
-covered = {name: usual[f"covered_{name}"].sum() / usual[name].sum() for name in kinds}
-of_signals = usual.covered_signals / usual.signals
-say(f"""
-    **Stability.** Two seeds on the same data give lists with a mean Jaccard index of {jaccard.mean():.2f},
-    and {jaccard.min():.2f} on the worst matrix, `{jaccard.idxmin()}` (40 stored data sets each, not counting
-    pairs of empty lists). With no seed given, the list is the same every time.
+ordinary = load_study("ordinary").results()
+for names, title in (
+    (truths.DESIGNED_ON, "Truths on which the default was designed"),
+    (truths.WRITTEN_AFTERWARDS, "Truths that were written afterwards"),
+):
+    runs = ordinary[ordinary.truth.isin(list(names))]
+    table(
+        summary(runs, "truth").rename_axis("The truth"), f"{title}. {caption(runs, 'truth')}", formats=".2f"
+    )
+say(verdict(ordinary, ["truth"]))
+recipes_in_words = "\n".join(
+    f"- **{name}.** {getattr(recipe, 'func', recipe).__doc__}" for name, recipe in truths.TRUTHS.items()
+)
+say(f":::{{admonition}} What each truth is\n:class: dropdown\n{recipes_in_words}\n:::")
 
-    **Intervals.** Under the usual truth, the 95% intervals of the odds ratios cover {covered["nulls"]:.0%}
-    of the nulls, {covered["signals"]:.0%} of the signals and {covered["selected"]:.0%} of the selected
-    columns. A signal whose near copy is in the model gets too little credit, so on `{of_signals.idxmin()}`
-    only {of_signals.min():.0%} of the signals are covered.
+# %% [markdown]
+# Where many weak signals share a factor, or a total, little is found. One discovery then stands for all of
+# them, or none can be made. `found.associated` is the answer for such tables.
+
+# %%
+pairs = load_study("stability").results()
+agreed = pairs.query("converged == 1")
+lists = pairs.query("either > 0")
+say(f"""
+    **Stability.** We ran the default twice on each of {len(pairs)} planted data sets, with another seed and
+    the columns in another order. Both runs converged on {len(agreed)}. On those, the largest difference in
+    any column's probability had a median of {agreed.difference.median():.2f}, and was at most
+    {agreed.difference.max():.2f}. The lists of named columns had a mean Jaccard index of
+    {(lists.both / lists.either).mean():.2f}. With no seed given, the result is the same every time.
 """)
 
 # %% [markdown]
 # (sec-groups)=
-# ## Groups recover what near copies hide
+# ## Groups chosen in advance
 
 # %%
 grouped = load_study("groups").results().query("truth == 'usual'").groupby("matrix", sort=False)
@@ -177,40 +245,29 @@ columns = {
     "tpp": "Power",
 }
 found = grouped[list(columns)].mean().rename(columns=columns)
-found["Power, ungrouped"] = cells.tpp_10.mean()["usual"]
 table(
     found.rename_axis("Matrix"),
-    f"""`groups="auto"` at level 0.1. The FDR and the power count groups. Stored means of 60 data sets, with
-    standard errors up to {grouped[["fdp", "tpp"]].sem().max(axis=None):.2f}.""",
-    formats=dict.fromkeys(["FDR", "Power", "Power, ungrouped"], ".2f"),
+    f"""`groups="auto"` at level 0.1. The power counts groups. Stored means of {grouped.size().min()} data
+    sets, with standard errors up to {grouped[["fdp", "tpp"]].sem().max(axis=None):.2f}.""",
+    formats=dict.fromkeys(["FDR", "Power"], ".2f"),
 )
 
 # %% [markdown]
 # (sec-complications)=
-# ## Missing values, curves and mimics
+# ## Filling gaps, and adjusting
 
 # %%
-cases = load_study("complications").results().groupby(["case", "handling"], sort=False)[["fdp", "tpp"]]
+cases = load_study("complications").results().groupby(["case", "handling"], sort=False)[["fdp", "found"]]
 table(
-    cases.mean().set_axis(["FDR", "Power"], axis=1).rename_axis(["Case", "Handling"]),
-    f"""Level 0.1, with the default method unless another is named. Values are missing completely at random.
-    Stored means of 100 data sets, with standard errors up to {cases.sem().max(axis=None):.2f}.""",
+    cases.mean().set_axis(["FDR", "Found"], axis=1).rename_axis(["Case", "Handling"]),
+    f"""The default at level 0.1. Values are missing completely at random.
+    Stored means of {cases.size().min()} data sets, with standard errors up to {cases.sem().max(axis=None):.2f}.""",
     formats=".2f",
 )
 
 # %% [markdown]
 # Filling a gap by its column's mean, as is common, breaks the FDR: correlated neighbours then know something
 # about the missing value, and are discovered for it. `select` fills from the other columns.
-#
-# Where skewed markers act on the log scale, a linear fit credits their curves to nulls that track them. The
-# default {doc}`looks for such curves <selecting>`, which works once the sample is large enough to show them.
-# It does not look for interactions: if you expect one, add its product as a column.
-#
-# The last case is built to defeat the default, and does. A null column nearly equals the sum of the only two
-# signals, so one column explains the outcome as well as two, and a sparse prior prefers the one. The result's
-# `advice` points out a selected column that two others could replace. It is not dropped, because among
-# correlated columns many true signals look just the same. If totals or scores sit beside their own parts in
-# your table, leave them out, or use `debiased`.
 #
 # ## Your own trial
 
@@ -219,15 +276,15 @@ trials = []
 for random in np.random.default_rng(0).spawn(replications):
     X, y, coef = recipes.plant(random, matrix, truth)
     for method in entrants:
-        selected = lf.select(X, y, fdr, method, rng=random).selected
-        trials.append({"Method": method, **score(selected, coef)})
+        selection = lf.select(X, y, fdr, method, rng=random)
+        trials.append({"Method": method, **marks_of(selection, coef != 0)})
 
 # %%
 table(
     pd.DataFrame(trials)
-    .groupby("Method", sort=False)
+    .groupby("Method", sort=False)[["fdp", "found"]]
     .agg(["mean", "sem"])
-    .set_axis(["FDR", "SE of FDR", "Power", "SE of power"], axis=1),
+    .set_axis(["FDR", "SE of FDR", "Found", "SE of found"], axis=1),
     f"{replications} data sets on `{matrix}` with the truth `{truth}`, at level {fdr:g}. Computed live.",
     formats=".2f",
 )
@@ -242,7 +299,7 @@ table(
 #
 # ## What to take away
 #
-# - Start with the default, and with groups if columns are near copies.
+# - Start with the default. Where columns are near copies, it answers with sets.
 # - Planted outcomes follow a sparse logistic model, which is what the default assumes. Knockoffs assume
 #   nothing of the outcome, and are the safer choice if you doubt that model but know the predictors' law.
 # - No method can name a signal that another column imitates.

@@ -244,29 +244,29 @@ glue(levels=f"{low:g} and {high:g}", medians=f"{medians[low]:.0f} and {medians[h
 #
 # To learn about the measurements, analyse them as they are. The difficulty is then out in the open. No
 # method can tell whether it is a tumour's radius, its perimeter or its area that matters, because the
-# three are nearly the same column. What can be discovered is that *at least one* of such a group matters,
-# given the other groups. `groups="auto"` forms the groups from the correlations, without looking at the
-# labels, and `select` controls the FDR over them with the method of {doc}`selecting`.
+# three are nearly the same column. What can be discovered is that *at least one* of them matters, given the
+# other columns. The default method of {doc}`selecting` names a column where it can, and otherwise finds such
+# a set.
 
 # %% tags=["show-input"]
-single = lf.select(measurements, y, fdr=0.1, rng=seed)
-grouped = lf.select(measurements, y, fdr=0.1, groups="auto", rng=seed)
+named = lf.select(measurements, y, fdr=0.1, rng=seed)
 
 # %%
-ranking = grouped.to_frame().reset_index().sort_values("name").groupby("group")
-found = ranking.agg(names=("name", ", ".join), probability=("statistic", "max"), selected=("selected", "all"))
-found = found.sort_values(["probability", "names"], ascending=False).query("probability > 0.4")
+discoveries = [
+    {
+        "The claim": "This matters" if len(each.names) == 1 else "At least one of these matters",
+        "Measurements, the likeliest first": ", ".join(each.names),
+    }
+    for each in named.discoveries
+]
 table(
-    found.assign(selected=found.selected.map({True: "yes", False: "no"}))
-    .reset_index(drop=True)
-    .set_axis(["Group", "Probability of a signal", "Selected"], axis=1),
-    "The likeliest groups of the 30 measurements, and whether they are selected at level 0.1. Computed live.",
-    formats=".1f",
+    pd.DataFrame(discoveries),
+    "The discoveries among the 30 measurements at level 0.1, the surest first. A member of a set is not a "
+    "finding on its own. Computed live.",
 )
 say(f"""
-    The analysis by groups selects {found.selected.sum()} of {ranking.ngroups}. Variable by variable, only
-    {single.selected.sum()} of the 30 can be named, although the model expects {single.effects.missed:.0f}
-    more to matter. Both statements assume that the log odds are linear in the measurements.
+    That is {named.count}. By contrast, {named.associated.sum()} of the 30 differ between benign and
+    malignant tumours when taken one at a time, most of them because they track the others.
 """)
 
 # %% [markdown]
@@ -276,4 +276,4 @@ say(f"""
 # - A single count of knockoff selections is one draw among many. Report the seed, or use
 #   a method that does not depend on it.
 # - Plug-in estimates give one curve, and no hint of how uncertain it is.
-# - Where variables are near copies, the honest discovery is a group.
+# - Where variables are near copies, the honest discovery is a set.

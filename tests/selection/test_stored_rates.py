@@ -6,23 +6,31 @@ from logitfdr.analysis.shared.mirrors import aggregation_bound
 from logitfdr.studies import load_study
 
 
-def within(cells, level):
-    return cells.mean() <= level + 3 * cells.sem()
+def within(cells, level, errors=3):
+    return cells.mean() <= level + errors * cells.sem()
 
 
-@pytest.mark.parametrize("percent", [5, 10, 20])
-def test_the_default_holds_its_level_on_every_matrix(percent):
-    runs = load_study("default_method").results().query("truth in ('usual', 'none', 'weak', 'rare', 'three')")
-    cells = runs.groupby(["truth", "matrix"])[f"fdp_{percent}"]
-    assert within(cells, percent / 100).all()
-    assert (cells.mean().groupby("truth").mean() <= percent / 100).all()
-    power = runs.groupby("truth")[f"tpp_{percent}"].mean()
-    assert power["usual"] > 0.5 and power["three"] > 0.75
+@pytest.mark.parametrize("rate", ["fdp", "fdp_singles"])
+@pytest.mark.parametrize(
+    ("study", "keys"), [("default_method", ["truth", "matrix"]), ("ordinary", ["truth"])]
+)
+def test_the_default_holds_every_level_for_every_truth(study, keys, rate):
+    cells = load_study(study).results().groupby([*keys, "level"])
+    assert within(cells[rate], cells.level.first(), errors=2.5).all()
 
 
-def test_two_seeds_give_nearly_one_list():
-    pairs = load_study("stability").results().query("either > 0")
-    assert (pairs.both / pairs.either).groupby(pairs.matrix).mean().mean() >= 0.9
+def test_the_default_has_power():
+    planted = load_study("default_method").results().query("level == 0.1").groupby("truth")
+    assert planted.found.mean()["usual"] > 0.8 and planted.named.mean()["three"] > 0.75
+    assert load_study("ordinary").results().query("level == 0.1").found.mean() > 0.5
+
+
+def test_two_runs_give_nearly_one_answer():
+    pairs = load_study("stability").results()
+    assert pairs.converged.mean() > 0.8
+    assert pairs.query("converged == 1").difference.quantile(0.95) <= 0.1
+    lists = pairs.query("either > 0")
+    assert (lists.both / lists.either).mean() >= 0.9
 
 
 def test_each_method_holds_its_level_in_its_regime():

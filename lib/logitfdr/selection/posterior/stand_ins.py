@@ -34,7 +34,7 @@ class Verdict(NamedTuple):
 
 
 class StandInTest:
-    """The tests of one data set, given its leads' pools and the posterior's mean coefficients and log odds."""
+    """The tests of one data set, given its leads' pools and the posterior means of `coef` and `log_odds`."""
 
     def __init__(self, data: Data, Z: Floats, coef: Floats, log_odds: Floats, pools: dict[int, Pool]) -> None:
         self.data = data

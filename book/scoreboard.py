@@ -261,7 +261,8 @@ cases = load_study("complications").results().groupby(["case", "handling"], sort
 table(
     cases.mean().set_axis(["FDR", "Found"], axis=1).rename_axis(["Case", "Handling"]),
     f"""The default at level 0.1. Values are missing completely at random.
-    Stored means of {cases.size().min()} data sets, with standard errors up to {cases.sem().max(axis=None):.2f}.""",
+    Stored means of {cases.size().min()} data sets, with standard errors up to
+    {cases.sem().max(axis=None):.2f}.""",
     formats=".2f",
 )
 

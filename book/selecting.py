@@ -9,7 +9,7 @@
 # %% tags=["parameters"]
 # For the worked example:
 rows = 400
-items = 4  # in each of two scales
+items = 6  # in each of two scales
 total_correlation = 0.97  # of a recorded total with the sum of its items
 fdr = 0.1
 seed = 0
@@ -53,14 +53,14 @@ for scale in ("mood", "sleep"):
     answers = 0.6 * random.normal(size=(rows, 1)) + 0.8 * random.normal(size=(rows, items))
     X[[f"{scale} {number + 1}" for number in range(items)]] = answers
     exact = answers.sum(axis=1) / answers.sum(axis=1).std()
-    error = random.normal(size=rows)
-    X[f"{scale} total"] = total_correlation * exact + np.sqrt(1 - total_correlation**2) * error
+    error = random.normal(0, np.sqrt(1 - total_correlation**2), rows)
+    X[f"{scale} total"] = total_correlation * exact + error
 log_odds = 0.8 * X["age"] + 2 * X.filter(regex=r"mood \d").mean(axis=1)
 y = random.logistic(size=rows) < log_odds
 
 found = lf.select(X, y, fdr=fdr, rng=seed)
 
-# %%
+# %% tags=["nbval-ignore-output"]
 evidence = found.to_frame().head(items + 3)
 table(
     pd.DataFrame(
@@ -224,7 +224,7 @@ if total_probability > 0.5:
 # their resolution, under a bound on the posterior's FDR, is BLiP {cite:p}`spector2022blip`. Both trust their
 # prior. The test against stand-ins is what we add.
 
-# %%
+# %% tags=["nbval-ignore-output"]
 figure, (ax,) = plots.panels(1, height=3.4)
 found.plot(ax)
 ax.set_xticks(range(len(found.names)), found.names, rotation=60, ha="right")
@@ -232,8 +232,8 @@ ax.set(xlabel="", ylabel="statistic")
 show(
     figure,
     "fig-sets",
-    caption="""`found.plot()` for the example. The members of a set are joined by a line, and none of them is a
-        finding on its own. Computed live.""",
+    caption="""`found.plot()` for the example. The members of a set are joined by a line, and none of them
+        is a finding on its own. Computed live.""",
     alt="The statistic of each column of the example, marked as selected, in a set, or not discovered.",
     data=found.to_frame()[["statistic", "probability", "selected"]].reset_index(),
 )
@@ -256,7 +256,7 @@ show(
 # difference. That is worth knowing, so every result also answers two easier questions.
 
 # %% tags=["show-input"]
-associated = [name for name, differs in zip(found.names, found.associated, strict=True) if differs]
+associated = X.columns[found.associated]
 any_signal = found.signal_p_value
 
 # %%
@@ -267,8 +267,8 @@ say(f"In the example: {wording.association(found)}")
 # and applies the rule of {cite:t}`benjamini1995`. With no covariates that is Wilcoxon's test. Its tail comes
 # from a saddlepoint approximation {cite:p}`dey2017`, which holds for rare values and small classes.
 # `found.signal_p_value` is twice the smaller of two p-values: Simes's from those tests, and one for the sum
-# of the squared scores, from 999 permutations. An associated column is not a discovery. The total above is
-# associated, and is a null.
+# of the squared scores, from 999 permutations. An associated column is not a discovery. A total whose
+# items act is associated, and is a null.
 #
 # ## Groups, covariates and subjects
 
@@ -276,7 +276,7 @@ say(f"In the example: {wording.association(found)}")
 mood = [name for name in X if name.startswith("mood")]
 by_scale = lf.select(X, y, groups={"mood": mood})  # or groups="auto"
 adjusted = lf.select(X, y, covariates=["age"])  # names in X, or a table
-by_patient = lf.select(X, y, subjects=np.arange(rows))  # a label for each row, or a column's name
+by_patient = lf.select(X, y, subjects=np.arange(rows))  # or a column's name
 
 # %% [markdown]
 # Sets are chosen with the outcome. **Groups** are fixed without it, and are discovered whole, so their

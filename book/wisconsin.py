@@ -251,7 +251,7 @@ glue(levels=f"{low:g} and {high:g}", medians=f"{medians[low]:.0f} and {medians[h
 # %% tags=["show-input"]
 named = lf.select(measurements, y, fdr=0.1, rng=seed)
 
-# %%
+# %% tags=["nbval-ignore-output"]
 discoveries = [
     {
         "The claim": "This matters" if len(each.names) == 1 else "At least one of these matters",

@@ -1,36 +1,35 @@
-"""The default `select`, against knockpy on the planted matrices, and on large tables."""
-
-import runpy
+"""The default `select`, with its chains, sets and tests, against susieR's linear fit with ten effects."""
 
 import numpy as np
-from _harness import SHARED, Timing, in_python, measure, planted, row
+from _harness import Timing, in_r, measure, planted, row
 
 import logitfdr as lf
 
-KNOCKPY = "knockpy.KnockoffFilter(ksampler='gaussian', fstat='lasso').forward(X=X, y=y, fdr=0.1)"
-DATA_SETS = 31
+SHAPES = [(600, 300), (400, 3000), (200, 20_000), (300, 30_000), (500, 50_000), (20_000, 500)]
 LARGE = [(100, 10_000, 3), (100_000, 200, 20), (3000, 1000, 50)]
+SIGNALS = 6
+DATA_SETS = 3  # our chains run until they agree, so their time depends on the data
 
 
-def against_knockpy(name, X, outcomes):
-    """Our chain runs until its list is settled, so its time depends on the outcome: the median counts."""
-    times = [measure(lambda y=y: lf.select(X, y), memory=False).seconds for y in outcomes]
-    theirs = in_python("knockpy", "np.random.seed(0)", KNOCKPY, X=X, y=outcomes[0])
-    note = f"median of {len(times)} outcomes; mean {np.mean(times):.2g} s, longest {max(times):.2g} s"
-    size = f"{name}, {len(X):,} × {X.shape[1]:,}"
-    return row("select", size, Timing(np.median(times)), "knockpy", theirs, 10, note)
+def against_susie(rows, features):
+    ours = []
+    theirs = []
+    for seed in range(DATA_SETS):
+        X, y, _ = planted(rows, features, SIGNALS, correlation=0.6, kappa2=5, seed=seed)
+        ours.append(measure(lambda X=X, y=y: lf.select(X, y), memory=False).seconds)
+        theirs.append(in_r("susieR", "susie(X, y, L = 10)", X=X, y=y))
+    peer = Timing(np.mean([each.seconds for each in theirs]), skipped=theirs[0].skipped)
+    note = f"means of {DATA_SETS} data sets; our longest took {max(ours):.2g} s"
+    return row("select", f"{rows:,} × {features:,}", Timing(np.mean(ours)), "susieR", peer, 2, note)
 
 
 def run():
-    if (SHARED / "planted.py").exists():
-        shared = runpy.run_path(SHARED / "planted.py")
-        for name, X in shared["designs"]().items():
-            outcomes = [shared["plant"](X, shared["SIGNALS"][name], seed)[0] for seed in range(DATA_SETS)]
-            yield against_knockpy(name, X, outcomes)
-    else:
-        yield row("select", "planted matrices", Timing(skipped="../shared is absent"), "knockpy")
+    lf.select(*planted(100, 600, SIGNALS)[:2])  # loads the compiled code
+    lines = [against_susie(rows, features) for rows, features in SHAPES]
+    yield from lines
+    mean_ratio = np.exp(np.mean(np.log([line["ratio"] for line in lines])))
+    yield row("select", "geometric mean", Timing(), "susieR", goal=4) | {"ratio": mean_ratio}
     for rows, features, signals in LARGE:
         X, y, _ = planted(rows, features, signals, correlation=0.5, kappa2=9)
-        yield row(
-            "select", f"{rows:,} × {features:,}, {signals} signals", measure(lambda X=X, y=y: lf.select(X, y))
-        )
+        timing = measure(lambda X=X, y=y: lf.select(X, y))
+        yield row("select", f"{rows:,} × {features:,}, {signals} signals", timing)

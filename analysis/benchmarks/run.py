@@ -38,10 +38,13 @@ def install_peers():
     if conda:
         channel = ["--override-channels", "-c", "conda-forge"]
         subprocess.run(
-            [conda, "create", "-y", "-p", PEERS / "r", *channel, "r-glmnet", "r-knockoff"], check=True
+            [conda, "create", "-y", "-p", PEERS / "r", *channel, "r-glmnet", "r-knockoff", "r-susier"],
+            check=True,
         )
     else:
-        print('For the R peers, run install.packages(c("glmnet", "knockoff")) in the R on your PATH.')
+        print(
+            'For the R peers, run install.packages(c("glmnet", "knockoff", "susieR")) in the R on your PATH.'
+        )
 
 
 def describe(row):

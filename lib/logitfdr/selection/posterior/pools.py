@@ -85,11 +85,11 @@ class Gatherer:
         self.effect_variances = (self.effects**2 + 1 / curvature.sum()) / RIDGE
         self.ridges = 1 / (self.effect_variances * curvature.sum())
 
-        factors = np.arange(len(Z))
+        operands = np.arange(len(Z))
         if len(Z) > ALL_PAIRS_UP_TO:
-            factors = np.argsort(-probability)[: min(LIKELIEST, np.sum(probability > 0.02))]
-        self.factors = np.vstack([Z[factors], data.covariates.T], dtype=np.float32)
-        self.factor_columns = np.append(factors, np.full(data.covariates.shape[1], COVARIATE))
+            operands = np.argsort(-probability)[: min(LIKELIEST, np.sum(probability > 0.02))]
+        self.operands = np.vstack([Z[operands], data.covariates.T], dtype=np.float32)
+        self.operand_columns = np.append(operands, np.full(data.covariates.shape[1], COVARIATE))
         self._bends: dict[int, Floats | None] = {}
 
     def pools(self, leads: list[int]) -> dict[int, Pool]:
@@ -109,6 +109,11 @@ class Gatherer:
                     pools[lead] = self._pool(lead, np.append(members, new))
                     grown.append(lead)
             growing = grown
+        return self._completed(pools)
+
+    def _completed(self, pools: dict[int, Pool]) -> dict[int, Pool]:
+        """The pools with each lead's relatives, and then with the shapes that it may be tracking."""
+        leads = list(pools)
         totals = {
             lead: pools[lead]
             for lead in leads
@@ -118,9 +123,8 @@ class Gatherer:
             relatives = self._relatives(lead, totals)
             if relatives.size:
                 members = pools[lead].parents[:, 0]
-                pools[lead] = self._pool(
-                    lead, np.append(members, np.setdiff1d(relatives, members)), relatives
-                )
+                members = np.append(members, np.setdiff1d(relatives, members))
+                pools[lead] = self._pool(lead, members, unshrunk=relatives)
         return {lead: self._with_shapes(lead, pools[lead]) for lead in leads}
 
     def _newcomers(self, lead: int, members: Indices, correlation: Floats) -> Indices:
@@ -183,14 +187,14 @@ class Gatherer:
 
     def _products(self, lead: int, weighted: Floats) -> list[tuple[Floats, tuple[int, int]]]:
         """The products and squares of other columns that clearly predict the lead's weighted remainder."""
-        others = self.factor_columns != lead
-        factors = self.factors[others]
-        columns = self.factor_columns[others]
-        scaled = factors * weighted.astype(np.float32)
-        z = np.abs(np.triu(scaled @ factors.T)) / np.sqrt(scaled**2 @ factors.T**2 + 1e-30)
+        others = self.operand_columns != lead
+        operands = self.operands[others]
+        columns = self.operand_columns[others]
+        scaled = operands * weighted.astype(np.float32)
+        z = np.abs(np.triu(scaled @ operands.T)) / np.sqrt(scaled**2 @ operands.T**2 + 1e-30)
         pairs = np.argwhere(z > np.sqrt(2 * np.log(z.size + 100)))
         clearest = np.argsort(-z[pairs[:, 0], pairs[:, 1]])[:MOST_PRODUCTS]
-        return [(factors[a] * factors[b], (columns[a], columns[b])) for a, b in pairs[clearest]]
+        return [(operands[a] * operands[b], (columns[a], columns[b])) for a, b in pairs[clearest]]
 
     def _curves(self, columns: list[int], weighted: Floats) -> list[tuple[Floats, tuple[int, int]]]:
         """The normal scores of skewed columns, where their bend clearly predicts the remainder."""

@@ -16,9 +16,11 @@ def replicate(rng, *, delta, sparsity, kappa2, signal, prevalence, features):
     model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
     X, y, coef = model.draw(features, rng=rng)
     intercept = prevalence is not None
+    differences = lf.lcd(X, lf.independent_knockoffs(X, rng), y, intercept=intercept)
+    first, second = Halves(Data.checked(X, y), rng).draw()
     evidence = {
-        "knockoff": lf.lcd(X, lf.independent_knockoffs(X, rng), y, intercept=intercept),
-        "ds": lf.mirror_statistic(*Halves(Data.checked(X, y), rng).draw()),
+        "knockoff": differences,
+        "ds": lf.mirror_statistic(first, second),
         "message-passing": signal_probabilities(model, X, y),
     }
     rows = [

@@ -17,7 +17,8 @@ def replicate(rng, *, delta, sparsity, kappa2, features):
     X, y, coef = lf.Model(delta, sparsity, kappa2).draw(features, rng=rng)
     knockoffs = threshold_levels(lf.lcd(X, lf.independent_knockoffs(X, rng), y))
     halves = Halves(Data.checked(X, y), rng, fast=True)
-    mirrors = np.array([threshold_levels(lf.mirror_statistic(*halves.draw())) for _ in range(SPLITS)])
+    draws = [halves.draw() for _ in range(SPLITS)]
+    mirrors = np.array([threshold_levels(lf.mirror_statistic(first, second)) for first, second in draws])
     rows = []
     for level in (0.1, 0.2, 0.3, 0.4, 0.5):
         rates = inclusion_rates(mirrors <= level)

@@ -27,7 +27,8 @@ def replicate(rng, *, rows, features, signals, size, fdr, route):
     selections = []
     seconds = []
     for _ in range(SPLITS[route]):
-        mirrors = mirror_statistic(*halves.draw())
+        first, second = halves.draw()
+        mirrors = mirror_statistic(first, second)
         selections.append(mirrors >= threshold(mirrors, fdr))
         seconds.append(time.process_time() - start)
 

@@ -1,6 +1,7 @@
 """The files that studies come in: typed formats, variables in rows, and outcomes in a second file."""
 
 import datetime
+from types import SimpleNamespace
 
 import numpy as np
 import openpyxl
@@ -272,3 +273,17 @@ def test_a_join_names_repeats_and_differences_and_never_matches_a_gap(base, tmp_
     assert table.rows_left_out == {"no match among the labels": 1}
     assert "Repeated in the table, 1 identifier: 'S5'." in table.remarks
     assert "The two files differ in 'age'. It is taken from the table." in table.remarks
+
+
+def test_a_sas_catalogue_gives_labels_as_other_formats_do(base, tmp_path, monkeypatch):
+    """Nothing but SAS writes these two files, so their readers are stood in for."""
+    frame = base.assign(race=[1.0, 2.0, 3.0] * 40)
+    about = SimpleNamespace(number_rows=120, number_columns=4, variable_to_label={"race": "R", "age": "A"})
+    formats = SimpleNamespace(value_labels={"R": RACE, "A": {30.0: "30 or under"}})
+    monkeypatch.setattr(pyreadstat, "read_sas7bdat", lambda path, **options: (frame, about))
+    monkeypatch.setattr(pyreadstat, "read_sas7bcat", lambda path, **options: (None, formats))
+    (tmp_path / "t.sas7bdat").touch()
+    (tmp_path / "formats.sas7bcat").touch()
+    table = read_table(tmp_path / "t.sas7bdat", "outcome")
+    assert list(table.X.race.cat.categories) == list(RACE.values())
+    assert_same(table, base)

@@ -11,6 +11,7 @@ from matplotlib.ticker import NullLocator
 
 from .. import plots
 from ..preparing.encoding import PER_SD
+from ..tables.printing import display_width
 from ..tables.ranking import COVARIATE, SELECTED
 
 LIMIT = 1000  # the axis ends here at the most, and at its inverse
@@ -41,23 +42,40 @@ def forest(terms: pd.DataFrame) -> Figure:
             ax.plot(right, row, ">", color=colour, clip_on=False)
     ax.axvline(1, color=plots.GREY, linewidth=1, linestyle=":")
     ax.set(xscale="log", xlabel="adjusted odds ratio", xlim=(left, right), ylim=(len(terms) - 0.5, -0.5))
-    labels = [_label(number, name, per) for number, name, per in terms[["name", "per"]].itertuples()]
-    ax.set_yticks(range(len(terms)), labels, parse_math=False, fontsize=9)
+    labels = []
+    families = list(font_manager.FontProperties().get_family())
+    for number, name, per in terms[["name", "per"]].itertuples():
+        text = name if per == PER_SD else f"{name}: {per}"
+        needed = _fonts_for(text)
+        labels.append(f"no. {number} in the table" if needed is None else _wrapped(f"{number}. {text}"))
+        families += [family for family in needed or [] if family not in families]
+    ax.set_yticks(range(len(terms)), labels, parse_math=False, fontsize=9, fontfamily=families)
     _plain_ticks(ax, left, right)
     plots.legend_below(figure)
     return figure
 
 
-def _label(number: int, name: str, per: str) -> str:
-    """At most two lines. A name with letters that the font lacks is left to the table."""
-    text = name if per == PER_SD else f"{name}: {per}"
-    font = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
-    if not all(font.get_char_index(ord(letter)) for letter in text):
-        return f"no. {number} in the table"
-    text = f"{number}. {text}"
-    lines = textwrap.wrap(text, _LABEL_WIDTH)
+def _fonts_for(text: str) -> list[str] | None:
+    """The installed font that a text needs besides the usual one, if any, or None if none has its letters."""
+    usual = font_manager.get_font(font_manager.findfont(font_manager.FontProperties()))
+    lacking = {ord(letter) for letter in text if not usual.get_char_index(ord(letter))}
+    if not lacking:
+        return []
+    for entry in sorted(font_manager.fontManager.ttflist, key=lambda entry: entry.name):
+        regular = entry.style == "normal" and entry.weight == 400
+        if regular and "lastresort" not in entry.name.replace(" ", "").lower():  # which draws boxes
+            font = font_manager.get_font(entry.fname)
+            if all(font.get_char_index(letter) for letter in lacking):
+                return [entry.name]
+    return None
+
+
+def _wrapped(text: str) -> str:
+    """At most two lines."""
+    width = _LABEL_WIDTH * len(text) // display_width(text)
+    lines = textwrap.wrap(text, width)
     if len(lines) > 2:  # long names often differ only at their ends
-        lines = [lines[0], f"…{text[1 - _LABEL_WIDTH :]}"]
+        lines = [lines[0], f"…{text[1 - width :]}"]
     return "\n".join(lines)
 
 

@@ -157,13 +157,13 @@ def _statistical(path: Path, ending: str, encoding: str | None) -> Cells:
     program, function = STATISTICAL[ending]
     read = getattr(pyreadstat, function)
     options: dict[str, Any] = {"encoding": encoding} if encoding and ending != ".por" else {}
-    if ending == ".sas7bdat":  # SAS keeps its labels in a catalogue beside the data
-        catalogues = [path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")]
-        options["catalog_file"] = next((str(one) for one in catalogues if one.is_file()), None)
     try:
         _, about = read(str(path), metadataonly=True)
         check_size(about.number_rows or 0, about.number_columns)
         frame, about = read(str(path), **options)
+        labels_of = (
+            _sas_labels(path, about, encoding) if ending == ".sas7bdat" else about.variable_value_labels
+        )
     except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         raise ValueError(f"{path.name} cannot be read as {program} data: {error}.") from error
 
@@ -171,19 +171,29 @@ def _statistical(path: Path, ending: str, encoding: str | None) -> Cells:
     levels = {}
     value_labels = {}
     for j, (name, column) in enumerate(frame.items()):
-        labels = about.variable_value_labels.get(name, {})
+        labels = labels_of.get(name, {})
         if labels:
             value_labels[j] = {_as_typed(code): label.strip() for code, label in labels.items()}
         values = column.dropna().unique() if labels else []
         if labels and all(value in labels or value == "" for value in values):
             levels[j] = [labels[value] for value in sorted(values) if value in labels]
             column = column.map(labels)
-        elif column.dtype.name == "category":  # as a catalogue's labels come
-            levels[j] = [_as_typed(level) for level in column.cat.categories]
-            column = column.map(_as_typed, na_action="ignore").astype(object)
         array = pa.array(column, from_pandas=True).cast(pa.string())
         texts.append(array.combine_chunks() if isinstance(array, pa.ChunkedArray) else array)
     form = f"{program} data, with its value labels and declared missing values"
     return replace(
         Cells.from_columns(list(frame.columns), texts, form), levels=levels, value_labels=value_labels
     )
+
+
+def _sas_labels(path: Path, about: Any, encoding: str | None) -> dict[str, dict[Any, str]]:
+    """Each variable's value labels, which SAS keeps in a catalogue beside the data."""
+    import pyreadstat
+
+    for catalogue in (path.with_suffix(".sas7bcat"), path.with_name("formats.sas7bcat")):
+        if catalogue.is_file():
+            _, formats = pyreadstat.read_sas7bcat(str(catalogue), encoding=encoding)
+            return {
+                name: formats.value_labels.get(form, {}) for name, form in about.variable_to_label.items()
+            }
+    return {}

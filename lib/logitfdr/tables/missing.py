@@ -107,7 +107,7 @@ def _codes_at_the_top(distinct: Floats, counts: Floats, least_count: int) -> int
 
 def _codes_at_the_bottom(distinct: Floats, counts: Floats, least_count: int) -> int:
     """How many of the smallest values are suspect."""
-    if distinct.tolist() == [-1, 0, 1, 2]:  # a genotype's gap is near, but a scale would be symmetric
+    if _is_a_stray_minus_one(distinct, counts, least_count):
         return 1
     suspects = 0
     for taken in range(1, len(distinct)):
@@ -127,6 +127,18 @@ def _codes_at_the_bottom(distinct: Floats, counts: Floats, least_count: int) -> 
         if apart:
             suspects = taken
     return suspects
+
+
+def _is_a_stray_minus_one(distinct: Floats, counts: Floats, least_count: int) -> bool:
+    """Whether −1 is the only negative value, and no tail of the others, however near it is to them."""
+    if distinct[0] != -1 or len(distinct) < 4 or distinct[1] < 0:
+        return False
+    if distinct.tolist() == [-1, 0, 1, 2]:  # genotypes, since a scale would be symmetric
+        return True
+    among_fractions = (distinct % 1).any()
+    heaped = counts[0] > _HEAP * counts[1]
+    below_counts = counts[1] > 1.5 * counts[2] and distinct[-1] > 3  # which are commonest at 0
+    return bool(counts[0] > least_count and (among_fractions or heaped or below_counts))
 
 
 def _stand_apart(codes: Floats, count: int, rest: Floats, least_count: int = 1, skewed: bool = True) -> bool:

@@ -56,6 +56,7 @@ plots.use_style()
 #
 # **Leave out a row.** The other rows give a posterior mean for its log odds. Let $q$ be the variance of that
 # prediction, between 0 and $\kappa^2$, so that the prediction is $\sqrt q\, z$ for a standard Gaussian $z$.
+# (This $q$ is the literature's *overlap*, and not a level.)
 # What it misses is Gaussian too, with variance $\kappa^2 - q$. The row's chance of being a case, and the
 # slope of that chance in the log odds, are
 #
@@ -91,9 +92,9 @@ plots.use_style()
 # \mathrm{fdp}(t) = \frac{2(1 - s)\,\Phi(-t)}{2(1 - s)\,\Phi(-t) + s\,\mathrm{tpp}(t)} .
 # $$ (eq-best-curve)
 #
-# For any other law the two tails get their own thresholds, at which the likelihood ratios are equal. Compare
-# {eq}`eq-lasso-limits`: the lasso's curve has the same form, with more noise, $(\nu/\theta)^2$ in place of
-# $v$.
+# Here $B'$ is a coefficient that is not zero. For any other law the two tails get their own thresholds, at
+# which the likelihood ratios are equal. Compare {eq}`eq-lasso-limits`: the lasso's curve has the same form,
+# with more noise, $(\nu/\theta)^2$ in place of $v$.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
@@ -221,7 +222,7 @@ table(
 #
 # where $I$ is the mutual information, and $H(m) = -m\log m - (1 - m)\log(1 - m)$ is a label's entropy.
 # Setting its slopes in $q$ and $1/v$ to zero gives the two equations back. `method="best"` finds every
-# solution and takes the one with the least $F$. `method="message-passing"` takes the first.
+# solution and takes the one with the least $F$. `method="message-passing"` takes the poorest.
 
 # %%
 count = len(fixed_points(model))

@@ -303,6 +303,7 @@ table(
 #
 # ## What to take away
 #
-# - Give `Model` a `correlation`, and `solve`, `tune`, `tradeoff`, `power` and `draw` all use it.
+# - Give `Model` a `correlation`, and `solve`, `tune`, `tradeoff`, `power` and `draw` all use it. The limits
+#   cover the lasso and `method="knockoff"`, and the other methods refuse such a model.
 # - Moderate correlation can cost much of the power, so a plan should not assume independence.
 # - The independent curve is the usual best case, but it is no bound. Where the signals lie matters.

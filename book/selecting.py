@@ -38,7 +38,9 @@ glue(none=f"{counts[0] / counts.sum():.2f}")
 # Suppose that column $j$ is nearly a combination $\hat u$ of other columns, as a questionnaire's total is of
 # its items. The truths "$j$ is the signal" and "the columns in $\hat u$ are" then give nearly the same data.
 # A method that names $j$ under the first truth must name it nearly as often under the second, where it is
-# wrong. So no method can both name such a column and hold its false discovery rate for every truth.
+# wrong. So no method can both name such a column and hold its false discovery rate for every truth. (If $j$
+# is an *exact* total or copy, each of these columns is a null given the rest. A signal is then a column with
+# a non-zero coefficient in the model that made the labels.)
 #
 # What is true in both cases is that *at least one of* $j$ and its stand-ins is a signal. A **discovery** is
 # therefore a set $S$ of columns, of one column where possible. It is true if $S$ holds a signal. No column is
@@ -108,7 +110,8 @@ if total_probability > 0.5:
 # Among 100 columns that gives "no signal" a probability of {glue:text}`none`. The numerator discourages a
 # dozen invented signals among correlated columns, and then flattens, so that a hundred real ones are not
 # explained by too few. No further signal is allowed to be more likely than not, so with few columns the prior
-# falls faster near $k = p$. The slab is a mixture, so that effects may be alike or very unequal:
+# falls faster near $k = p$. And $k$ is at most $n/2$. The slab is a mixture, so that effects may be alike or
+# very unequal:
 #
 # $$
 # \begin{aligned}
@@ -133,8 +136,9 @@ if total_probability > 0.5:
 #
 # **Common factors.** If dozens of correlated columns each act a little, a sparse model explains their sum by
 # a lucky few, and is too sure of those. So around each of the twelve columns most associated with the
-# outcome, we look for 25 or more that have a correlation of 0.35 with it. Their first principal component
-# joins the candidates, for up to five such crowds. A factor can take a signal, but is never a discovery.
+# outcome, we look for 25 or more whose absolute correlation with it is at least 0.35, and beyond chance.
+# Their first principal component joins the candidates, for up to five such crowds. A factor can take a
+# signal, but is never a discovery.
 #
 # **Curves.** A skewed marker often acts on the log scale. A line leaves much of that effect unexplained, and
 # a null that tracks the marker would be credited with it. After the chains have run, a score test looks for
@@ -157,8 +161,8 @@ if total_probability > 0.5:
 #    flat.
 #
 # On a wide table a batch of sweeps sees the columns in its model, and each other column $j$ with a chance
-# $\pi_j$ that follows a rough guess at its probability. The chance of drawing a given shortlist is then
-# proportional to $\prod_{j \in \text{model}} 1/\pi_j$. So multiplying $j$'s prior odds by $1/\pi_j$ during
+# $v_j$ that follows a rough guess at its probability. The chance of drawing a given shortlist is then
+# proportional to $\prod_{j \in \text{model}} 1/v_j$. So multiplying $j$'s prior odds by $1/v_j$ during
 # the batch leaves the posterior exactly as it was, and a sweep's cost no longer grows with $p$.
 #
 # Four chains start from different random models. Each is cut in three, and the spread of the twelve means
@@ -171,7 +175,8 @@ if total_probability > 0.5:
 # ## The test against stand-ins
 #
 # The error $e_S$ trusts the prior, and the example shows where that misleads. So each claim also faces a test
-# that does not. Let $x$ be the set's *lead*, the likeliest column that it grew from.
+# that does not. Let $x$ be the set's *lead*, the column that it grew from. Any column with a posterior
+# probability of 0.1 or more is a lead, and the others are never named.
 #
 # 1. **Gather a pool** of what could imitate $x$. It holds the columns outside $S$ whose correlation with $x$
 #    is beyond chance, and then those correlated with what the first ones leave of it. It also holds products,
@@ -195,10 +200,12 @@ if total_probability > 0.5:
 #
 # ## The rule
 #
-# Claims are ranked by their **doubt**, $d_S = 1 - (1 - e_S)(1 - p_S)$. For a single column, `found.statistic`
-# is $1 - d$. A list of $R$ claims can go wrong in two ways. The posterior expects $\sum e_S$ false ones. And
-# if $m$ leads are only imitations, about $m \max p_S$ of them will pass the test. The two mostly count the
-# same mistakes, so we add them in quadrature:
+# Claims are ranked by their **doubt**, $d_S = 1 - (1 - e_S)(1 - p_S)$. For a lead, `found.statistic` is
+# the $1 - d$ of that column alone, and for any other column it is the probability.
+#
+# A list of $R$ claims can go wrong in two ways. The posterior expects $\sum e_S$ false ones. And if $m$ leads
+# are only imitations, about $m \max p_S$ of them will pass the test. The two mostly count the same mistakes,
+# so we add them in quadrature:
 #
 # $$
 # \widehat{\text{FDR}} = \frac1R \sqrt{\Big(\sum e_S\Big)^2 + \big(\hat m \max p_S\big)^2}.
@@ -210,15 +217,17 @@ if total_probability > 0.5:
 # $\hat m = 3$ have $\widehat{\text{FDR}} = \sqrt{0.12^2 + 0.15^2}/3 = 0.064$.
 #
 # **Single columns come first.** At level $q$ the longest list with $\widehat{\text{FDR}} \le q$ is named, but
-# no column whose doubt exceeds $5q$, or is more likely false than true. So the FDR is held over the named
+# no column whose doubt exceeds $5q$, or exceeds both a half and $q$. So the FDR is held over the named
 # columns alone, a lone signal can be found, and `found.levels` is the least level that names each column.
+# The method takes levels from 0.001 up, since a short run of the chains cannot vouch for less.
 #
-# **Sets use what is left.** From every other column with a probability of 0.1 or more, a set grows one member
-# at a time. If its error is the greater weakness, it takes the column that most often holds the signal in
-# its place. If its p-value is, it takes the heaviest column of its stand-in. Every member has a correlation
-# of at least 0.3 with the lead, and there are at most 20. The first set to fall below a limit on doubt keeps
-# its members. A few limits are tried, from $4q$ down. Of the lists that satisfy {eq}`eq-posterior-rule`, the
-# one with the largest $\sum (1 - e_S)(0.1 + 1/|S|)$ is kept.
+# **Sets use what is left.** From every other lead, a set grows one member at a time. If its error is the
+# greater weakness, it takes the column that most often holds the signal in its place. If its p-value is, it
+# takes the heaviest column of its stand-in. Every member has a correlation of at least 0.3 with the lead, and
+# there are at most 20. The first set to fall below a limit on doubt keeps its members. A few limits are
+# tried, from $\min(4q, 0.4)$ down. Of the lists with $\widehat{\text{FDR}} \le q$, the one with the largest
+# $\sum (1 - e_S)(0.1 + 1/|S|)$ is kept. So sets depend on the level: at a lower one a set may grow or vanish,
+# and at a higher one its lead may be named.
 #
 # Sets of this kind are the credible sets of SuSiE {cite:p}`wang2020susie`, and choosing disjoint ones for
 # their resolution, under a bound on the posterior's FDR, is BLiP {cite:p}`spector2022blip`. Both trust their
@@ -243,7 +252,8 @@ show(
 #
 # If the truth is drawn from the prior, $\sum e_S$ is the expected number of false discoveries given the data.
 # The FDR is then at most $q$ for any columns and any sample size, up to the chains' own error, a false alarm
-# of a curve, and the use of the outcome to place the factors. That much is a theorem.
+# of a curve, and the use of the outcome to place the factors and to set the least $a$. That much is a
+# theorem: $\widehat{\text{FDR}}$ is never below $\sum e_S / R$.
 #
 # For one *fixed* truth there is no theorem. The p-values are asymptotic, the leads are chosen with the
 # outcome, and $\hat m$ is a rule of thumb. The evidence is {ref}`simulation <sec-default-holds>`, on truths
@@ -285,7 +295,7 @@ by_patient = lf.select(X, y, subjects=np.arange(rows))  # or a column's name
 # of one variable are always one group, and so are exact copies.
 #
 # **Covariates** are in every model, unpenalised, and are never discoveries. A marker that only tracks one
-# stays unselected.
+# stays unselected, and one that they determine exactly is set aside.
 #
 # Several rows of one **subject** are not independent, and counting them as if they were makes discoveries
 # out of noise. They are averaged into one row. The outcome must be the same in all of them.
@@ -299,9 +309,10 @@ by_patient = lf.select(X, y, subjects=np.arange(rows))  # or a column's name
 #
 # One cell that has lost its decimal point flattens its column's effect, and hands it to a neighbour. So
 # cells at least three times as far from their column's median as all the rest are drawn in to the edge of the
-# rest, without a look at the outcome. They may be up to 2% of a column of at least 20 rows, and among four
-# or fewer distinct values the factor is nine. An honest extreme stays the largest in its column, so heavy
-# tails lose next to nothing. `found.far_out` lists the cells by row and column: check them.
+# rest, without a look at the outcome. They may be up to three cells, or 2% if that is more, of a column of
+# at least 20 rows. Among four or fewer distinct values the factor is nine. An honest extreme is still at the
+# top of its column, so heavy tails lose next to nothing. `found.far_out` lists the cells of $X$ by row and
+# column, and `found.notes` also those of a table of covariates: check them.
 #
 # ## In scikit-learn
 

@@ -33,6 +33,8 @@ class Columns:
         The cells that were drawn in, by the user's own rows and variables.
     notes
         Sentences on what was filled, drawn in, set aside or merged.
+    row_noun
+        What a row of `Data.X` is to the user: a "row", or a "subject".
     """
 
     names: list[Any]
@@ -47,6 +49,7 @@ class Columns:
     covariates: Terms
     far_out: list[FarOut]
     notes: list[str]
+    row_noun: str
 
     @property
     def analysed(self) -> Indices:

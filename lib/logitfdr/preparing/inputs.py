@@ -136,3 +136,11 @@ def standardise(X: Floats, centre: bool = True) -> tuple[Floats, Floats, Floats]
     scales[scales <= 1e-14 * np.abs(means)] = np.inf
     Z *= 1 / scales
     return Z, means, scales
+
+
+def refuse_mask(name: str, columns: list[Any]) -> None:
+    """Raise if a list of columns holds True or False, which would pass for the positions 1 and 0."""
+    if any(isinstance(column, bool | np.bool_) for column in columns):
+        raise ValueError(
+            f"{name} must list columns, not True and False. For a mask, use np.flatnonzero(mask)."
+        )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ..checks import Floats, Indices, Mask
-from ..linalg import products
+from ..linalg import products, squares
 from ..words import listed, plural
 from . import groups as grouping
 from . import inputs
@@ -20,6 +20,8 @@ from .far_out import FarOut, far_out_cells
 from .filling import fill
 from .subjects import number_subjects, subject_means
 from .terms import Terms
+
+ROUNDING = 1e-10  # a relative size below which a sum of squares or a direction is only rounding error
 
 
 def prepare(
@@ -33,8 +35,11 @@ def prepare(
     """What a method is given, and how to read its answer. The arguments are those of `select`."""
     inputs.check_row_order(X, y=y, covariates=covariates, subjects=subjects)
     X = inputs.native("X", X)
-    subject_column = subjects if isinstance(subjects, str) else None
-    X, subjects = _take_subjects(X, inputs.native("subjects", subjects))
+    subject_column = subjects if isinstance(subjects, str | int) else None
+    if subject_column is None:
+        subjects = inputs.native("subjects", subjects)
+    else:
+        X, subjects = _take_subjects(X, subject_column)
     variables = encode("X", X)
     labels, case = inputs.outcome(y, len(variables.values))
     fixed, is_covariate = _covariates(inputs.native("covariates", covariates), variables)
@@ -57,14 +62,22 @@ def prepare(
     covariate_terms = covariate_terms.followed_by(Terms.of(variables, values, adjusting, in_X=True))
     named_values = values[:, adjusting & ~variables.reference]
     fixed_values = np.hstack([fixed_values[:, ~fixed.reference], named_values])
-    left_out = adjusting if every_category else adjusting | variables.reference
+    determined = _determined(values, variables.owner, fixed_values) & ~is_covariate
+    _note(notes, "Set aside, since the covariates determine them", variables.names, determined)
+    left_out = adjusting | determined[variables.owner]
+    if left_out.any() and not np.ptp(values[:, ~left_out], axis=0).any():
+        raise ValueError("No column of X varies given the covariates, so there is nothing to select.")
+    if not every_category:
+        left_out |= variables.reference
     if left_out.any():
         values = values * ~left_out
     data, source, signs = _without_copies(Data.checked(values, labels, fixed_values))
 
     analysed = np.isfinite(data.scales)
     set_aside = np.bincount(variables.owner, source >= 0) == 0
-    has_role = is_covariate | [name == subject_column for name in variables.names]
+    has_role = is_covariate | determined
+    if subject_column is not None:
+        has_role |= [name == subject_column for name in variables.names]
     _note(notes, "Set aside as constant or empty", variables.names, set_aside & ~has_role)
     numbers, group_labels = grouping.resolve(groups, variables, data.X, source)
     for copies in grouping.copies(variables.owner, source):
@@ -91,17 +104,31 @@ def prepare(
         covariates=covariate_terms,
         far_out=far_out,
         notes=notes,
+        row_noun="row" if subjects is None else "subject",
     )
     return replace(data, variable=variable, group=group, gaps=gaps), columns
 
 
-def _take_subjects(X: Any, subjects: Any) -> tuple[Any, Any]:
-    """If `subjects` names a column of X: X with that column blank, so that positions stay, and the column."""
-    if not isinstance(subjects, str):
-        return X, subjects
-    if subjects not in getattr(X, "columns", ()):
-        raise ValueError(f"subjects must name a column of X, or label its rows: {subjects!r} is no column.")
-    return X.assign(**{subjects: 0.0}), X[subjects]
+def _take_subjects(X: Any, name: str | int) -> tuple[Any, Any]:
+    """X with the column of this name blank, so that positions stay, and the column."""
+    if name not in getattr(X, "columns", ()):
+        raise ValueError(f"subjects must name a column of X, or label its rows: {name!r} is no column.")
+    blanked = X.copy()
+    blanked[name] = 0.0
+    return blanked, X[name]
+
+
+def _determined(values: Floats, owner: Indices, covariates: Floats) -> Mask:
+    """The variables that vary, but only as sums of the covariates do, as one that is in both tables does."""
+    if not covariates.size:
+        return np.zeros(owner.max() + 1, bool)
+    fixed = inputs.standardise(covariates)[0]
+    directions, lengths, _ = np.linalg.svd(fixed, full_matrices=False)
+    basis = directions[:, lengths > ROUNDING * lengths[0]]
+    Z, _, scales = inputs.standardise(values)
+    varies = np.isfinite(scales)
+    free = varies & (squares(basis.T @ Z) < (1 - ROUNDING) * len(Z))
+    return (np.bincount(owner, varies) > 0) & (np.bincount(owner, free) == 0)
 
 
 def _covariates(covariates: Any, variables: Variables) -> tuple[Variables, Mask]:
@@ -113,7 +140,10 @@ def _covariates(covariates: Any, variables: Variables) -> tuple[Variables, Mask]
         covariates = [covariates]
     if covariates is None or 0 in getattr(covariates, "shape", ()):
         return no_table, none_named
-    if np.ndim(covariates) == 1 and len(covariates) != rows:
+    tuple_names = isinstance(covariates, list) and all(
+        isinstance(name, tuple) and name in variables.names for name in covariates
+    )
+    if tuple_names or (np.ndim(covariates) == 1 and len(covariates) != rows):
         return no_table, _named(list(covariates), variables)
     if np.ndim(covariates) == 1:
         import pandas as pd
@@ -126,6 +156,7 @@ def _covariates(covariates: Any, variables: Variables) -> tuple[Variables, Mask]
 
 
 def _named(names: list[Any], variables: Variables) -> Mask:
+    inputs.refuse_mask("covariates", names)
     unknown = [name for name in names if name not in variables.names]
     if unknown:
         raise ValueError(
@@ -168,7 +199,8 @@ def _count_filled(variables: Variables, notes: list[str]) -> Indices:
     """How many values of each variable will be filled. An empty variable is set aside instead."""
     filled = variables.missing
     filled[filled == len(variables.values)] = 0
-    opening = f"{filled.sum():,} missing values were filled from the other columns, in"
+    verb = "was" if filled.sum() == 1 else "were"
+    opening = f"{plural(filled.sum(), 'missing value')} {verb} filled from the other columns, in"
     _note(notes, opening, variables.names, filled > 0)
     return filled
 

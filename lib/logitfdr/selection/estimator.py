@@ -94,8 +94,10 @@ class FDRSelector(SelectorMixin, BaseEstimator):
         """A table of covariates would not follow the rows into a fold, so they are columns of X."""
         if self.covariates is None:
             return []
+        columns = np.atleast_1d(np.asarray(self.covariates, dtype=object)).tolist()
+        inputs.refuse_mask("covariates", columns)
         found = []
-        for column in np.atleast_1d(np.asarray(self.covariates, dtype=object)).tolist():
+        for column in columns:
             if column in names:
                 found.append(column)
             elif isinstance(column, int) and 0 <= column < len(names):

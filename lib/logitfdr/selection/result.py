@@ -35,7 +35,8 @@ class Discovery(NamedTuple):
     columns, names
         Positions in X from 0, the likeliest first, and their names.
     level
-        The least level at which the claim is made, or NaN if the method defines none.
+        The least level at which the claim is made, or NaN if the method defines none. For a set it is the
+        estimated FDR of the list up to it: sets are chosen for the level, so another may give other sets.
     """
 
     columns: list[int]
@@ -73,7 +74,7 @@ class Selection(Result):
     filled
         The number of missing values that were filled.
     far_out
-        The cells that were drawn in, each with its `row`, `column`, `value` and the value `used`.
+        The cells of X that were drawn in, each with its `row`, `column`, `value` and the value `used`.
     notes
         Sentences on what was filled, drawn in, set aside, merged or given a curve.
     """
@@ -277,9 +278,9 @@ class Selection(Result):
         return list(dict.fromkeys(discovered + order.tolist()))
 
     def plot(self, ax: Axes | None = None) -> Axes:
-        """Draw each column's statistic and the threshold. The members of each set are joined by a line."""
+        """Draw each candidate's statistic and the threshold. The members of each set are joined by a line."""
         ax = axes(ax)
-        others = ~self.selected
+        others = ~self.selected & (self.columns.analysed >= 0)
         positions = np.arange(len(others))
         ax.scatter(positions[self.selected], self.statistic[self.selected], s=18, label="selected")
         for number, discovery in enumerate(self.sets):

@@ -14,6 +14,7 @@ from ..words import listed, plural
 if TYPE_CHECKING:
     from .result import Discovery, Selection
 
+SMALL_CLASS = 10  # with fewer in a class, an odds ratio is too rough to plan a larger study on
 SETS = (
     "A set says that at least one of its members is a signal, and not which: they can stand in for one "
     "another. No member is a finding on its own."
@@ -35,17 +36,25 @@ def count(found: Selection) -> str:
     """How many discoveries there are, of how many possible."""
     things = "groups of variables" if found.grouped else "variables"
     named = len(found.discoveries) - len(found.sets)
-    text = f"{named:,} of {len(set(found.groups)):,} {things}"
+    text = f"{named:,} of {_candidates(found):,} {things}"
     return f"{text} and {plural(len(found.sets), 'set')}" if found.sets else text
+
+
+def _candidates(found: Selection) -> int:
+    """How many variables or groups could be discovered. Covariates and what was set aside could not."""
+    return len({found.groups[j] for j in np.flatnonzero(found.columns.analysed >= 0)})
 
 
 def association(found: Selection) -> str:
     """Whether there is any signal, and how many columns differ between the classes."""
     p_value = found.signal_p_value
     shown = "p < 0.001" if p_value < 0.001 else f"p = {p_value:.2g}"
-    verdict = (
-        "There is evidence of some signal" if p_value <= 0.05 else "There is no clear evidence of any signal"
-    )
+    if p_value <= 0.05:
+        verdict = "There is evidence of some signal"
+    elif found.discoveries or found.associated.any():
+        verdict = "The overall test for a signal is not conclusive on its own"
+    else:
+        verdict = "There is no clear evidence of any signal"
     given = ", given the covariates" if found.data.covariates.size else ""
     differing = int(found.associated.sum())
     if not differing:
@@ -83,17 +92,21 @@ def _why_empty(found: Selection) -> list[str]:
     level = found.levels[nearest]
     if level <= 0.5:
         sentences.append(f"Level {math.ceil(100 * level) / 100:g} would select {name!r}, the nearest.")
+    elif found.fdr >= 0.5:
+        sentences.append(f"The nearest is {name!r}.")
     elif not np.isnan(level):
         sentences.append(f"Nor would any level up to 0.5 select a variable. The nearest is {name!r}.")
-    if found.data.smaller_class < 10:
-        sentences.append(f"The smaller class has only {plural(found.data.smaller_class, 'row')}.")
+    smaller_class = found.data.smaller_class
+    if smaller_class < SMALL_CLASS:
+        sentences.append(f"The smaller class has only {plural(smaller_class, found.columns.row_noun)}.")
     if _overlapping(found):
+        groups = "wider groups" if found.grouped else "groups"
         sentences.append(
             f"Yet {found.associated.sum():,} variables differ between the classes. They overlap so much that "
             "these rows cannot tell which of them carry the signal: report them as associated, or ask about "
-            "groups of them."
+            f"{groups} of them."
         )
-    else:
+    elif smaller_class >= SMALL_CLASS:
         sentences += _rows_needed(found, nearest)
     return sentences
 
@@ -115,14 +128,14 @@ def _rows_needed(found: Selection, nearest: int) -> list[str]:
     se = found.effects.se[nearest]
     per = found.effects.per[nearest]
     # A lone signal is found four times in five at about this z-score, and z grows like √n.
-    needed_z = ndtri(0.8) - ndtri(found.fdr / 4 / len(set(found.groups)))
+    needed_z = ndtri(0.8) - ndtri(found.fdr / 4 / _candidates(found))
     rows = found.rows * (needed_z * se / max(abs(coef), 1e-9)) ** 2
     if not found.rows < rows < 100 * found.rows:
         return []
     unit = "per standard deviation" if per == PER_SD else f"for {per}"
-    rounded = float(f"{rows:.2g}")
+    sample = plural(int(float(f"{rows:.2g}")), found.columns.row_noun)
     return [
         f"If the odds ratio of {found.names[nearest]!r} is truly {np.exp(coef):.3g} {unit}, the method "
-        f"'auto' would probably find it in about {rounded:,.0f} rows instead of {found.rows:,}. Expect to "
+        f"'auto' would probably find it in about {sample} instead of {found.rows:,}. Expect to "
         "need more, as the largest of many estimates is usually too large."
     ]

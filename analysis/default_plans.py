@@ -1,49 +1,99 @@
 """Gives `select`, with its defaults, studies of the size that `sample_size` plans with its own."""
 
+from functools import cache
+
+import numpy as np
+
 import logitfdr as lf
-from logitfdr.planning.columns import Columns
 from logitfdr.studies import Study
 
-from .plans import KEYS, draw, plan_for
-from .shared.scores import score
+from .plans import KEYS, classes, draw
+from .shared.pilots import factor_pilot
 
 
-def replicate(rng, *, correlation, **setting):
-    plan = plan_for("auto", **setting, correlation=correlation)
-    root = Columns(plan.features, correlation).root
-    X, y, coef = draw(rng, plan, setting["signal"], setting["prevalence"], setting["population"], root)
-    scores = score(lf.select(X, y, plan.fdr, rng=rng).selected, coef)
-    return {"n": plan.n, **{name: round(value, 3) for name, value in scores.items()}}
+@cache
+def planned(columns, prevalence, population, **study):
+    """`columns` is "independent", "pilot", or "chain" and the correlation between neighbours."""
+    kind, _, correlation = columns.partition(" ")
+    if kind == "chain":
+        study["correlation"] = float(correlation)
+    if kind == "pilot":
+        study["pilot"] = factor_pilot(study["features"])
+    return lf.sample_size(**study, **classes(prevalence, population), jobs=1)
 
 
-GRID = [
-    (100, 3, 4, 0.5, None, "two-point", 0.1, 0.8, 0),
-    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5, 0),
-    (1000, 3, 2, 0.5, None, "two-point", 0.1, 0.7, 0),
-    (100, 5, 3, 0.05, None, "two-point", 0.05, 0.6, 0),
-    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5, 0),
-    (200, 8, 4, 0.1, None, "two-point", 0.1, 0.6, 0),
-    (2000, 5, 3, 0.5, None, "two-point", 0.2, 0.7, 0),
-    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3, 0),
-    (200, 20, 4, 0.3, None, "gaussian", 0.1, 0.5, 0),
-    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5, 0),
-    (500, 25, 4, 0.2, None, "two-point", 0.1, 0.9, 0),
-    (200, 50, 4, 0.5, None, "two-point", 0.1, 0.8, 0),
-    (500, 100, 6, 0.3, None, "two-point", 0.1, 0.4, 0),
-    (400, 200, 10, 0.5, None, "two-point", 0.1, 0.5, 0),
-    (10, 9, 0.3, 0.5, None, "two-point", 0.1, 0.8, 0),
-    (100, 5, 10, 0.02, None, "two-point", 0.1, 0.8, 0),
-    (200, 20, 24, 0.5, None, "two-point", 0.1, 0.8, 0),
-    (100, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.8, 0),
-    (200, 20, 4, 0.25, 0.05, "two-point", 0.1, 0.6, 0),
-    (100, 5, 3, 0.5, None, "two-point", 0.1, 0.7, 0.8),
-    (100, 10, 3, 0.3, None, "two-point", 0.1, 0.5, 0.5),
+@cache
+def approximate_size(plan):
+    """The size that a plan's table would give for these columns, with no simulation."""
+    return round(plan.question.value(plan.question.rough_power()))
+
+
+def replicate(rng, **setting):
+    plan = planned(**setting)
+    X, y, coef = draw(
+        rng, plan, setting["signal"], setting["prevalence"], setting["population"], plan.question.columns.root
+    )
+    is_signal = coef != 0
+    if min(y.sum(), len(y) - y.sum()) < 2:  # a small cohort can lack a class, and then finds nothing
+        discoveries, named = [], np.zeros_like(is_signal)
+    else:
+        found = lf.select(X, y, plan.fdr, rng=rng)
+        discoveries, named = found.discoveries, found.selected
+    in_sets = np.zeros_like(is_signal)
+    false = 0
+    for discovery in discoveries:
+        in_sets[discovery.columns] = True
+        false += not is_signal[discovery.columns].any()
+    return {
+        "n": plan.n,
+        "approximate_n": approximate_size(plan),
+        "simulated": plan.error is not None,
+        "planned_in_sets": round(plan.power_within_sets, 3),
+        "fdp": round(false / max(len(discoveries), 1), 3),
+        "tpp": round(named[is_signal].mean(), 3),
+        "tpp_in_sets": round(in_sets[is_signal].mean(), 3),
+    }
+
+
+# In the order of KEYS: features, signals, κ², prevalence, the population's, the law, the level, the power.
+BY_THEORY = [
+    (100, 3, 3, 0.5, None, "two-point", 0.1, 0.8),
+    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5),
+    (1000, 3, 2, 0.5, None, "two-point", 0.1, 0.7),
+    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5),
+    (200, 8, 4, 0.1, None, "two-point", 0.1, 0.6),
+    (2000, 5, 3, 0.5, None, "two-point", 0.2, 0.7),
+    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3),
+    (200, 20, 4, 0.3, None, "gaussian", 0.1, 0.5),
+    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5),
+    (500, 25, 4, 0.2, None, "two-point", 0.1, 0.9),
+    (200, 50, 4, 0.5, None, "two-point", 0.1, 0.8),
+    (500, 100, 6, 0.3, None, "two-point", 0.1, 0.4),
+    (400, 200, 10, 0.5, None, "two-point", 0.1, 0.5),
+    (10, 9, 0.3, 0.5, None, "two-point", 0.1, 0.8),
+    (200, 20, 24, 0.5, None, "two-point", 0.1, 0.8),
+    (100, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.8),
+    (200, 20, 4, 0.25, 0.05, "two-point", 0.1, 0.6),
 ]
-SETTINGS = [dict(zip((*KEYS, "correlation"), values, strict=True)) for values in GRID]
+SMALL_OR_SEPARABLE = [
+    (100, 5, 3, 0.05, None, "two-point", 0.05, 0.4),
+    (100, 5, 10, 0.02, None, "two-point", 0.1, 0.8),
+    (50, 2, 9, 0.5, None, "two-point", 0.1, 0.7),
+    (100, 10, 100, 0.5, None, "two-point", 0.1, 0.7),
+]
+CORRELATED = [
+    (100, 10, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"),
+    (100, 5, 3, 0.5, None, "two-point", 0.1, 0.7, "chain 0.8"),
+    (60, 4, 3, 0.5, None, "two-point", 0.1, 0.5, "chain 0.95"),
+    (90, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.8, "pilot"),
+]
+GRID = [(*values, "independent") for values in BY_THEORY + SMALL_OR_SEPARABLE] + CORRELATED
+SETTINGS = [dict(zip((*KEYS, "columns"), values, strict=True)) for values in GRID]
 
 
 def replications(setting):
-    return max(min(4000 // setting["signals"], 600), 20) // (2 if setting["features"] >= 1000 else 1)
+    """More where signals are few, for a standard error of 0.01 to 0.02."""
+    return int(np.clip(2400 // setting["signals"], 16, 400))
 
 
 STUDY = Study(replicate, SETTINGS, replications)

@@ -23,18 +23,16 @@ def draw(rng, plan, signal, prevalence, population, root=None):
     return model.draw(plan.features, rng=rng, root=root)
 
 
-def plan_for(method, prevalence, population, **study):
-    """The plan for a cohort or, with a population's prevalence, for a case-control study."""
+def classes(prevalence, population):
+    """The options of a cohort or, with a population's prevalence, of a case-control study."""
     if population is None:
-        return planned(method=method, prevalence=prevalence, **study)
-    return planned(
-        method=method, controls_per_case=1 / prevalence - 1, population_prevalence=population, **study
-    )
+        return {"prevalence": prevalence}
+    return {"controls_per_case": 1 / prevalence - 1, "population_prevalence": population}
 
 
-def replicate(rng, **setting):
-    plan = plan_for("knockoff", **setting)
-    X, y, coef = draw(rng, plan, setting["signal"], setting["prevalence"], setting["population"])
+def replicate(rng, *, prevalence, population, **study):
+    plan = planned(method="knockoff", **study, **classes(prevalence, population))
+    X, y, coef = draw(rng, plan, study["signal"], prevalence, population)
     if plan.features <= 500:
         selected = lf.select(X, y, plan.fdr, "knockoff", rng=rng).selected
     else:  # the same filter, told that the columns are independent: estimating that takes most of the time

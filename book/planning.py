@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Planning a study
 #
-# **How many samples do I need?** {glue:text}`answer` Give any three of the sample size, the level, the
-# power and the effect size, and `sample_size` finds the fourth. Change the parameters below to plan your
-# own study, or use the command `logitfdr plan`.
+# **How many samples do I need?** {glue:text}`answer` That rests on guesses which nobody can make well, so a
+# plan also shows how the answer moves with them: here from {glue:text}`fewest` to {glue:text}`most`. Change
+# the parameters below to plan your own study, or use the command `logitfdr plan`.
 
 # %% tags=["parameters"]
 features = 500  # candidate predictors
@@ -37,9 +37,22 @@ plots.use_style()
 # %% [markdown]
 # ## A plan
 #
-# Section 2.3.1 of {cite:t}`zhou2024` reads a sample size off a family of tradeoff curves. `sample_size`
-# searches for it. Power here is the expected *share of the true signals* that is found, and not the chance
-# of finding any one.
+# A study measures $p$ candidate predictors on $n$ samples. Of these, $k$ are *signals*: they have non-zero
+# coefficients in the logistic model {eq}`eq-model`. A method selects some predictors, and holds the false
+# discovery rate at a level $q$. Its *power* is
+#
+# $$
+# \Pi(n, q, \kappa^2) = E\left[\frac{\text{signals selected}}{k}\right],
+# $$ (eq-plan-power)
+#
+# where the mean is over the data and over the signals' places, signs and sizes. So power is a share of the
+# signals, and not the chance of finding any one. Given the power and two of its three arguments,
+# `sample_size` solves for the third. The rest of this chapter says how $\Pi$ is computed.
+#
+# The usual formula for logistic regression plans one test of one predictor {cite:p}`hsieh1998`. Formulas for
+# the FDR plan many tests, each of which ignores the other predictors {cite:p}`jung2005`. Here all predictors
+# are in one model, as in section 2.3.1 of {cite:t}`zhou2024`, who read a sample size off a family of
+# tradeoff curves.
 
 # %% tags=["show-input"]
 study = {
@@ -85,59 +98,99 @@ say(f"""
 # %% [markdown]
 # ## Stating the effects
 #
-# With $k$ signals of the same odds ratio per standard deviation,
+# With $k$ signals of the same odds ratio per standard deviation, the log odds have variance
 #
 # $$
 # \kappa^2 = k \,(\log \mathrm{OR})^2 .
 # $$ (eq-odds-ratio)
 #
-# If the effects differ, the odds ratio stands for their root mean square. The third measure is the AUC of
-# the *true* model, which depends only on $\kappa^2$ and the prevalence. It is often the easiest to guess,
-# but remember that a published, fitted model's AUC is lower.
+# If the effects differ, $\log \mathrm{OR}$ stands for their root mean square. The third measure is the AUC of
+# the *true* model: the chance that a random case has higher true log odds than a random control. It depends
+# only on $\kappa^2$ and the prevalence. It is often the easiest to guess, but remember that a published,
+# fitted model's AUC is lower.
 #
-# Two things are easy to forget. Rare cases cost many samples, and so do unequal effects if the power is to be
-# high. In a case-control study the sample is drawn by outcome, and the plan counts cases and controls apart.
+# (sec-sensitivity)=
+# ## How far the plan rests on guesses
+#
+# Nobody knows $k$, how unequal the effects are, or how correlated the predictors will be. So every plan
+# carries a table that changes these one at a time, and the command always prints it.
+
+# %% tags=["show-input"]
+changes = plan.sensitivity()
 
 # %%
-base = {
-    "features": features,
-    "signals": signals,
-    "odds_ratio": odds_ratio,
-    "fdr": fdr,
-    "power": power,
-    "method": method,
-}
+reachable = changes.named[np.isfinite(changes.named)]
+glue(fewest=round(reachable.min()), most=round(reachable.max()))
+headers = {"named": "To name a signal", "within_sets": "To find it within a set", "source": "By"}
+table(
+    changes.replace(np.inf, np.nan).rename(columns=headers).rename_axis("Change"),
+    "The samples needed when one assumption changes. An empty cell is out of reach. Other numbers of signals "
+    "keep the odds ratio. Computed live.",
+    ",.0f",
+)
+
+# %% [markdown]
+# The number of signals matters most when the effect is stated as an AUC, which more signals must share. Give
+# several guesses. The plan is then for the least favourable, and its table has the others.
+
+# %% tags=["show-input"]
+cautious = lf.sample_size(features=500, signals=[3, 10, 30], auc=0.85, power=0.8)
+
+# %%
+sizes = cautious.sensitivity().named
+say(f"""
+    At an AUC of 0.85, guesses of 3, 10 and 30 signals need {sizes["3 signals"]:,.0f},
+    {sizes["10 signals"]:,.0f} and {cautious.n:,} samples.
+""")
+
+# %% [markdown]
+# ## Cohorts and case-control studies
+#
+# A cohort takes its cases as they come. A case-control study draws them apart from the controls, so that
+# cases are $w_1$ times, and controls $w_0$ times, as common as in the population. That adds $\log(w_1/w_0)$
+# to the intercept and leaves the odds ratios alone {cite:p}`prentice1979`. But it changes the law of the true
+# log odds $t$, and so the information in a row, which is the mean variance of its label:
+#
+# $$
+# I = E\left[\frac{w_1\rho'(t)\; w_0\rho'(-t)}{w_1\rho'(t) + w_0\rho'(-t)}\right],
+# \qquad t \sim N(b_0, \kappa^2).
+# $$ (eq-row-information)
+#
+# In a cohort $w_0 = w_1 = 1$ and $I = E[\rho''(t)]$. Unless you give `population_prevalence`, a case-control
+# plan holds for the less favourable of a rare outcome (1%) and one as common as in the sample. Matched
+# designs need conditional logistic regression, and are not covered.
+
+# %%
+common = {"features": features, "signals": signals, "odds_ratio": odds_ratio, "fdr": fdr, "power": power}
 designs = {
-    "Equal effects, half cases": {},
-    "Gaussian effects, half cases": {"signal": "gaussian"},
+    "Cohort with 50% cases": {},
     "Cohort with 5% cases": {"prevalence": 0.05},
     "Case-control, 1 control per case": {"controls_per_case": 1},
     "Case-control, 4 controls per case": {"controls_per_case": 4},
 }
-others = [lf.sample_size(**base, **options) for options in designs.values()]
+others = [lf.sample_size(**common, signal=signal, method=method, **each) for each in designs.values()]
 table(
     pd.DataFrame(
         [(each.n, each.cases, each.controls) for each in others],
         pd.Index(designs, name="Design"),
         ["Samples", "Cases", "Controls"],
     ),
-    "The same goal under five designs. Computed live.",
+    "The same goal under four designs. Computed live.",
 )
 
 # %% [markdown]
-# Sampling by outcome leaves the odds ratios as they are, but it changes the predictors' law along the
-# signal, and with it the power. The system allows for that by reweighting its two labels. Unless you give
-# `population_prevalence`, a plan holds for the less favourable of a rare and a common outcome. Matched
-# designs need conditional logistic regression, and are not covered.
-#
 # (sec-finite)=
-# ## Finite studies
+# ## Independent predictors: from the limit to a finite study
 #
-# The limit has infinitely many signals. With 10 or 20, the +1 in {eq}`eq-threshold` matters: the filter
-# selects at least $1/q$ variables or none, so it must find most of the signals to report any.
+# The limits have infinitely many signals, and a real study may have ten. The limit still describes each
+# *single* statistic well. What it misses is the rule that turns $p$ statistics into a selection. So we draw
+# the statistics from their limiting law, apply the real rule, and average over many such draws. No model is
+# fitted.
 #
-# There is a cheap way to count this. The theory gives the law of a statistic, for a signal and for a null.
-# Draw $p$ statistics from it, apply the real threshold, and average over many such draws. No model is fitted.
+# **Knockoffs.** The limits of {doc}`knockoffs` give $P(W \ge t)$ and $P(W \le -t)$ at every $t$, for a signal
+# and for a null. That is the whole law of the statistic $W$. We draw $k$ signals and $p - k$ nulls from it,
+# and apply the threshold {eq}`eq-threshold`. Its +1 now matters: the filter selects at least $1/q$ variables
+# or none, so it must find most of a few signals to report any.
 
 # %%
 ratios = np.geomspace(0.4, 6, 16)
@@ -162,43 +215,153 @@ show(
 )
 
 # %% [markdown]
-# The default method of `select` has no such threshold, and can find a lone signal. Its plans use the same
-# device, with another law: given the rest, a coefficient is seen through Gaussian noise, whose size follows
-# from how much of the signal the model can explain. We draw $p$ such estimates and apply the method's own
-# prior and rule. When cases are rare, we also average over how many a cohort happens to hold.
+# **The default method** of {doc}`selecting` has no such threshold, and can find a lone signal. Given all the
+# other coefficients, it sees the log odds ratio $b_j$ of predictor $j$ through Gaussian noise:
+#
+# $$
+# \hat b_j \sim N\left(b_j, \; \frac{1}{n\, I(e)}\right).
+# $$ (eq-plan-noise)
+#
+# Here $e$ is the part of $\kappa^2$ that the other signals' estimates explain, and $I(e)$ is the information
+# in a label whose remaining variance $\kappa^2 - e$ acts as noise. With $e = \kappa^2$ it is
+# {eq}`eq-row-information`. Less noise explains more, and the two are solved together as for the best possible
+# method, in {eq}`eq-best-noise` and {eq}`eq-best-explained`. We make two allowances, which are heuristic. A
+# signal does not help to find itself, so $e$ becomes $e(1 - 1/k) + \kappa^2/2k$. And the method does not know
+# the effects' law, so each signal keeps the posterior variance that its prior leaves.
+#
+# For each drawn study, the method's prior then gives predictor $j$ a probability $\varepsilon_j$ of being no
+# signal of the sign seen:
+#
+# $$
+# \varepsilon_j = \sum_\phi P(b_j \hat b_j \le 0 \mid \hat b_j, \phi)\, P(\phi \mid \hat b_1, \dots, \hat b_p),
+# $$ (eq-plan-errors)
+#
+# where $\phi$ runs over a grid of the prior's unknowns: the share of signals and their sizes. The method's
+# own rule turns the $\varepsilon_j$ into a selection. When cases are rare, we also average over how many a
+# cohort happens to hold.
+#
+# (sec-correlated)=
+# ## Correlated predictors
+#
+# Give `correlation`, for $\rho^{|i-j|}$ between predictors $i$ and $j$, or a `pilot` table of predictors.
+# A pilot's correlations $\Sigma$ are shrunk towards independence, since it has few rows.
+#
+# ```bash
+# logitfdr plan --features 30 --signals 5 --odds-ratio 2 --power 0.8 --correlation 0.5
+# ```
+#
+# Correlation makes a signal hard to tell from its neighbours. Where the data cannot, the default method
+# reports a set: "at least one of these". So there are two powers, to *name* a signal and to find it at least
+# *within a set*. A plan gives both, and aims at the first unless you ask for `within_sets`.
+#
+# **An approximation.** At the true coefficients, the score $X^\top(y - \rho'(Xb))$ is nearly
+# $N(0, nI\Sigma)$. So in a model $M$ that holds all the signals, signal $j$ has the z-score
+#
+# $$
+# z_j(M) = |b_j| \sqrt{n\, I\, \big(1 - R_j^2(M)\big)} + Z_j(M), \qquad Z_j(M) \sim N(0, 1),
+# $$ (eq-plan-z)
+#
+# where $R_j^2(M)$ is the share of predictor $j$'s variance that the others in $M$ explain. This is the
+# variance inflation of {cite:t}`hsieh1998`. We follow three models: the signals alone, $S$; the signals with
+# the one null that best stands in for $j$, $S^+$; and all predictors, $A$. A signal counts as
+#
+# - found within a set if $z_j(S) > \tau$;
+# - named if, besides, NAMING;
+# - selected by a method without sets if $z_j(A) > \tau$.
+#
+# The threshold $\tau$ is the one at which independent predictors get the power of the last section. The
+# approximate power $\tilde\Pi(n)$ is the share of many drawn signals that pass. It takes a fraction of a
+# second, and supplies the correlated rows of a plan's table.
+#
+# **The simulation.** The plan itself is not left to the approximation. It runs `select` on batches of
+# simulated studies with Gaussian rows, and repeats three steps.
+#
+# 1. Estimate the power from the batches near the goal. A logistic regression predicts, from its three
+#    z-scores, the chance $c$ that a signal is found. The mean of $c$ is known from the approximation's many
+#    draws, so it serves as a control variate:
+#
+#    $$
+#    \hat\Pi = E[c] + \operatorname{mean}(\text{found} - c).
+#    $$
+#
+#    Only what the z-scores cannot predict is left to chance.
+# 2. Find the efficiency $\eta$ at which $\tilde\Pi(\eta n) = \hat\Pi$.
+# 3. Run the next batch at the $n$ where $\tilde\Pi(\eta n)$ meets the goal.
+#
+# It stops when $\hat\Pi$ is at the goal and its standard error is about 0.01, which takes a few hundred
+# studies. The largest tables get fewer, and the plan states its error. It gives up only at the end of the
+# range: a plan may simulate 5,000 correlated predictors and 20 million cells.
+#
+# The same simulation serves methods that have no theory, such as those of {doc}`mirrors`. It also replaces
+# the theory where that was found to be out by more than 0.05: when a class has fewer than 30 rows, or the AUC
+# is above 0.98. The lasso alone needs none, since the limits of {doc}`correlated` cover it.
+#
+# (sec-pilot-strength)=
+# ## What a pilot's outcome says
+#
+# A pilot is too small to find the signals, but it can suggest their total strength. Let $Z$ hold its
+# standardised predictors. If the signals have random places and signs, as plans assume, the labels have
+#
+# $$
+# \operatorname{Cov}(y) \propto h\, \frac{ZZ^\top}{p} + (1 - h)\, \mathbb{I},
+# \qquad h = \operatorname{Corr}(y, t)^2 ,
+# $$ (eq-pilot-strength)
+#
+# whatever the predictors' correlation, and $h$ rises with $\kappa^2$. Geneticists estimate heritability in
+# this way {cite:p}`yang2010`. We treat $y$ as Gaussian, and take the 90% interval of the restricted
+# likelihood. The estimate is the posterior median under a flat prior on the AUC.
+#
+# With `--pilot FILE --outcome COLUMN`, or `pilot_outcome=`, a plan reports this, and its table gains a row
+# for each end of the interval. If you state no effect size, it uses the estimate.
+
+# %%
+pilots = load_study("pilot_strength").results()
+pilots["covered"] = (pilots.low <= pilots.truth) & (pilots.truth <= pilots.high)
+by_pilot = pilots.groupby(["rows", "features", "columns"], sort=False)
+summary = by_pilot[["auc", "low", "high"]].median().assign(covered=by_pilot.covered.mean())
+summary.columns = ["Estimate", "Low end", "High end", "Coverage"]
+table(
+    summary.rename_axis(["Rows", "Predictors", "Correlation"]),
+    f"Pilots with five signals and a true AUC of {pilots.truth[0]:.2f}: medians, and the coverage of the 90% "
+    f"interval, over {by_pilot.size().min()} stored simulations each (standard error 0.02).",
+    ".2f",
+)
+
+# %% [markdown]
+# The intervals of small pilots are wide. Plan for the low end if you can afford it.
 #
 # (sec-plans-hold)=
 # ## Do the plans hold?
 #
-# For each of a grid of plans we simulated studies of the planned size, and ran the real procedure on them.
+# For each of a grid of plans we drew fresh studies of the planned size, and ran the real procedure on them.
 
 # %%
-studies = {"knockoff filter": "plans", "default method": "default_plans"}
-runs = pd.concat(
-    {title: load_study(name).results() for title, name in studies.items()}, names=["method"]
-).reset_index()
+knockoff_runs = load_study("plans").results().assign(columns="independent", simulated=False)
+default_runs = load_study("default_plans").results()
+runs = pd.concat({"knockoff filter": knockoff_runs, "default method": default_runs}, names=["method"])
+runs = runs.reset_index()
 runs["design"] = np.select(
-    [runs.population.notna(), runs.correlation > 0], ["case-control", "correlated"], "cohort"
+    [runs["columns"] != "independent", runs.simulated, runs.population.notna()],
+    ["correlated", "small or separable", "case-control"],
+    "cohort",
 )
 keys = ["method", "design", "features", "signals", "prevalence", "signal", "fdr", "power", "n"]
 reached = runs.groupby(keys, sort=False).tpp.agg(["mean", "sem"]).reset_index()
 reached["gap"] = reached["mean"] - reached.power
 
 figure, axes = plots.panels(2, height=3.4, sharey=True)
-markers = {"cohort": "o", "case-control": "s", "correlated": "^"}
+markers = {"cohort": "o", "case-control": "s", "small or separable": "D", "correlated": "^"}
 for ax, (title, plans) in zip(axes, reached.groupby("method", sort=False), strict=True):
-    places = plans.signals * (
-        1 + 0.05 * (plans.groupby("signals").cumcount() - 1)
-    )  # moves equal counts apart
+    places = plans.signals * 1.06 ** (plans.groupby("signals").cumcount() - 1)  # moves equal counts apart
     for design, part in plans.groupby("design", sort=False):
         ax.errorbar(
             places[part.index], part.gap, 2 * part["sem"], fmt=markers[design], linewidth=1, label=design
         )
     ax.axhspan(-0.05, 0.05, color=plots.GREY, alpha=0.15, linewidth=0, label="within 0.05")
-    ax.set(title=title, xscale="log", xlabel="signals", xlim=(2.3, 260))
+    ax.set(title=title, xscale="log", xlabel="signals", xlim=(1.6, 260))
     ax.set_xticks([3, 10, 30, 100], ["3", "10", "30", "100"])
 axes[0].set_ylabel("power reached − promised")
-plots.legend_below(figure, columns=4)
+plots.legend_below(figure)
 show(
     figure,
     "fig-plans-hold",
@@ -208,28 +371,25 @@ show(
     alt="The gaps between reached and promised power scatter around zero, beside a band of 0.05.",
     data=reached,
 )
-for title, gaps in reached.groupby("method", sort=False).gap:
-    say(f"For the {title}, the {len(gaps)} gaps run from ${gaps.min():+.3f}$ to ${gaps.max():+.3f}$.")
+for title, plans in reached.groupby("method", sort=False):
+    say(f"""
+        For the {title}, the {len(plans)} gaps run from ${plans.gap.min():+.3f}$ to ${plans.gap.max():+.3f}$,
+        with standard errors of {plans["sem"].min():.3f} to {plans["sem"].max():.3f}.
+    """)
+
+# %%
+correlated = default_runs[default_runs["columns"] != "independent"].groupby("columns", sort=False)
+compared = correlated[["n", "approximate_n", "power", "tpp", "planned_in_sets", "tpp_in_sets"]].mean()
+compared = compared.astype({"n": int, "approximate_n": int})
+compared.columns = ["Samples", "By approximation", "Named: plan", "reached", "In a set: plan", "reached "]
+table(
+    compared.rename_axis("Predictors"),
+    "The correlated plans, with the size that the approximation alone would give, and both kinds of power. "
+    "The pilot has 70 rows of 90 predictors that share three factors. Stored simulations.",
+    ".2f",
+)
 
 # %% [markdown]
-# (sec-correlated)=
-# ## Correlated predictors
-#
-# Correlation makes a signal hard to tell from its neighbours, and no formula covers it. Give
-# `correlation` (for $\rho^{|i-j|}$ between columns $i$ and $j$) or a `pilot` table of predictors, and the
-# plan is found by simulation. It starts at the theory's answer and runs `select` on batches of simulated
-# studies. Each batch shows how many independent rows one real row is worth, and the theory turns that into
-# the next size to try. It stops when the power is known to a standard error of about 0.01, which takes a few
-# hundred fits.
-#
-# ```bash
-# logitfdr plan --features 30 --signals 5 --odds-ratio 2 --power 0.8 --correlation 0.5
-# ```
-#
-# The rows are drawn from a Gaussian with those correlations. Methods that have no theory, such as those of
-# {doc}`mirrors`, are planned in the same way. A simulated plan may have 5,000 predictors and 20 million
-# cells.
-#
 # (sec-linear)=
 # ## Why logistic regression needs so many samples
 #
@@ -241,7 +401,7 @@ for title, gaps in reached.groupby("method", sort=False).gap:
 # \frac{\nu^2}{\theta^2} \approx \frac{1}{\delta\, E[\rho''(\kappa Z)]}
 # $$ (eq-noise)
 #
-# when the fit is good. Since $\rho'' \le 1/4$, a label is never worth more than a linear response with noise
+# when the fit is good. Since $\rho'' \le 1/4$, a label is never noise more than a linear response with noise
 # variance 4. A stronger signal makes $\rho''$ smaller, so this noise *grows* with $\kappa$. Pictures of the
 # linear tradeoff are usually drawn with little or no noise, a regime that binary labels cannot reach.
 
@@ -250,9 +410,9 @@ model = lf.Model(2, 0.1, 2)
 figure, axes = plots.panels(2, sharey=True)
 for ax, each in zip(axes, (replace(model, delta=0.5), model), strict=True):
     log_odds, mass = each.log_odds_rule()
-    worth = 1 / (mass @ (0.25 / np.cosh(log_odds / 2) ** 2))
+    noise = 1 / (mass @ (0.25 / np.cosh(log_odds / 2) ** 2))
     lf.tradeoff(each).plot(ax, label="logistic")
-    lf.linear_tradeoff(each, worth).plot(ax, label=rf"linear, noise $1/E[\rho''] = {worth:.1f}$")
+    lf.linear_tradeoff(each, noise).plot(ax, label=rf"linear, noise $1/E[\rho''] = {noise:.1f}$")
     lf.linear_tradeoff(each, 0.25).plot(ax, label="linear, noise 0.25")
     ax.set_title(rf"$\delta = {each.delta:g}$")
 axes[1].set_ylabel("")
@@ -281,8 +441,9 @@ show(
 #
 # ## What to take away
 #
-# - State the number of signals and their size, and treat the plan as conditional on that guess.
-# - Equal effects are the hopeful case. Unequal ones need far more samples for a high power.
+# - A plan is conditional on guesses. Report its table with it, and give several numbers of signals.
+# - Equal effects and independent predictors are the hopeful case. Use a pilot's correlations if you have one.
+# - With correlated predictors, decide whether a set of candidates would do: naming a signal costs more.
 # - With few signals, trust the finite plan and not the limit.
 
 # %%

@@ -134,7 +134,7 @@ def test_bad_input_names_its_cause(options, cause):
 
 def test_a_refusal_never_quotes_the_goal_as_what_was_reached():
     best = Outline(500, 9, 9e6, 4, 0.1, "two-point", 0.5)
-    question = lf.sample_size(**STUDY, kappa2=4, power=0.5)._sensitivity.question
+    question = lf.sample_size(**STUDY, kappa2=4, power=0.5).question
     assert "levels off at 0.49" in advice(OutOfReach(best, 0.4999), question)
 
 

@@ -12,6 +12,7 @@ from ..effect_sizes import odds_ratio_of
 from ..results import Result, axes
 from ..words import plural
 from .pilot import Strength
+from .question import Question
 from .sensitivity import Row, Sensitivity
 
 if TYPE_CHECKING:
@@ -67,12 +68,13 @@ class Plan(Result):
     varied: str = field(repr=False)
     values: Floats = field(repr=False)
     powers: Floats = field(repr=False)
+    question: Question = field(repr=False)
     _sensitivity: Sensitivity = field(repr=False)
 
     @property
     def sentence(self) -> str:
         """The plan in words."""
-        question = self._sensitivity.question
+        question = self.question
         source = "asymptotic theory"
         if self.error is not None:
             source = f"simulation (standard error {max(self.error, 0.01):.2f})"
@@ -119,7 +121,7 @@ class Plan(Result):
         return "\n\n".join([self.sentence, self._table(), self._curve()])
 
     def _table(self) -> str:
-        question = self._sensitivity.question
+        question = self.question
         quantity = self._sensitivity.quantity
         heading = f"The {_QUANTITIES[quantity]}, if one assumption changes"
         width = max(len(heading), *(len(row.change) + 2 for row in self.changes))

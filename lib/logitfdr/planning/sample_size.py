@@ -271,6 +271,7 @@ def _plan(
         varied=varied,
         values=values,
         powers=np.array([power_of(outline.at(varied, each)) for each in values.tolist()]),
+        question=question,
         _sensitivity=Sensitivity(question, guesses, value, strength, answer.efficiencies),
     )
 

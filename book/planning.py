@@ -311,7 +311,7 @@ show(
 # this way {cite:p}`yang2010`. We treat $y$ as Gaussian, and take the 90% interval of the restricted
 # likelihood. The estimate is the posterior median under a flat prior on the AUC.
 #
-# With `--pilot FILE --outcome COLUMN`, or `pilot_outcome=`, a plan reports this, and its table gains a row
+# With `--pilot FILE --target COLUMN`, or `pilot_outcome=`, a plan reports this, and its table gains a row
 # for each end of the interval. If you state no effect size, it uses the estimate.
 
 # %%

@@ -166,6 +166,11 @@ def test_the_table_holds_whatever_was_asked_for(given, harder):
     assert "within_sets" not in table and "neighbours at 0.8" in plan.summary()
 
 
+def test_the_table_never_lets_correlation_lift_the_knockoff_filters_ceiling():
+    table = lf.sample_size(100, 4, kappa2=4, n=2000, method="knockoff").sensitivity()
+    assert table.named["neighbours at 0.5"] <= table.named["as planned"] < 0.05
+
+
 def test_the_command_gives_the_librarys_plan(plan, capsys):
     words = "plan --features 500 --signals 25 --kappa2 4 --power 0.6 --method knockoff"
     assert main([*words.split(), "--json"]) == 0

@@ -1,4 +1,4 @@
-"""The options that say how a table is read, which `select` and `describe` share."""
+"""The options that say how a table is read, which `select`, `describe` and `plan` share."""
 
 import argparse
 from pathlib import Path
@@ -25,6 +25,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--exclude", **LIST, metavar="COLUMNS", help="left out")
     add("--reference", **LIST, metavar="COLUMN=LEVEL", help="the category that odds ratios compare with")
     add("--transpose", action="store_true", help="the file has a variable in each row")
+    add_settling_arguments(parser)
+
+
+def add_settling_arguments(parser: argparse.ArgumentParser) -> None:
+    """Declare the options that a message about an ambiguous file can ask for."""
     add = parser.add_argument_group("where a file is ambiguous").add_argument
     add("--missing", **LIST, metavar="[COLUMN=]VALUES", help="what means a missing value: chol=999")
     add("--categorical", **LIST, metavar="COLUMNS", help="whose cells are categories, exactly as typed")
@@ -36,4 +41,4 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def options(arguments: argparse.Namespace) -> dict[str, Any]:
     """What was given, as arguments of `read_table`."""
-    return {name: getattr(arguments, name) for name in NAMES.split()}
+    return {name: getattr(arguments, name) for name in NAMES.split() if name in arguments}

@@ -9,10 +9,13 @@ import math
 import sys
 from typing import TYPE_CHECKING, Any
 
+from . import _reading
+
 if TYPE_CHECKING:
     from ..planning.plan import Plan
 
-_OWN = ("run", "json", "seed", "pilot", "exclude", "outcome")  # the other options are those of `sample_size`
+# The other options are those of `sample_size`.
+_OWN = {"run", "json", "seed", "pilot", *_reading.NAMES.split()}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,12 +46,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     columns("--correlation", type=float, metavar="RHO", help="between neighbouring columns; simulates")
     columns("--pilot", metavar="FILE", help="a table of predictors whose correlations to use; simulates")
     add("--exclude", action="append", default=[], metavar="NAMES", help="columns of the pilot to leave out")
-    add("--outcome", metavar="COLUMN", help="the pilot's outcome, which suggests an effect size")
+    add("--target", metavar="COLUMN", help="the pilot's outcome, which suggests an effect size")
     add("--within-sets", action="store_true", help="count a signal in a discovered set as found")
     add("--method", help="a method of `select`, or lasso (default: the one that `select` uses)")
     add("--seed", type=int, default=0, help="of a simulation (default: 0)")
     add("--jobs", type=int, metavar="N", help="processes that simulate (default: one for each core)")
     add("--json", action="store_true", help="print one JSON object")
+    _reading.add_settling_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -60,8 +64,8 @@ def run(arguments: argparse.Namespace) -> None:
     }
     if arguments.pilot:
         options = _pilot(arguments) | options
-    elif arguments.outcome or arguments.exclude:
-        raise ValueError("--outcome and --exclude name columns of a pilot: give its file with --pilot.")
+    elif arguments.target or arguments.exclude:
+        raise ValueError("--target and --exclude name columns of a pilot: give its file with --pilot.")
     if "features" not in options:
         raise ValueError("Say how many candidate predictors there are, with --features.")
     plan = sample_size(**options, rng=arguments.seed)
@@ -74,18 +78,20 @@ def _pilot(arguments: argparse.Namespace) -> dict[str, Any]:
     """The arguments of `sample_size` that the pilot's file supplies."""
     from ..tables.dataset import read_predictors, read_table
 
-    left_out = arguments.exclude
-    outcome = None
-    if arguments.outcome:
-        left_out = [*left_out, arguments.outcome]
-        table = read_table(arguments.pilot, arguments.outcome, exclude=arguments.exclude)
-        outcome = table.y
-    X, remarks = read_predictors(arguments.pilot, exclude=left_out)
-    if outcome is not None and len(outcome) != len(X):
-        raise ValueError(f"Some rows of the pilot have no {arguments.outcome}: remove them from the file.")
+    reading = _reading.options(arguments)
+    X, remarks = read_predictors(arguments.pilot, **reading)
     remarks.append(f"Using {X.shape[1]:,} columns as predictors.")
-    if outcome is None and not left_out:
-        remarks.append("If one of them is the outcome, name it with --outcome or --exclude.")
+    outcome = None
+    if arguments.target:
+        table = read_table(arguments.pilot, **reading)
+        if table.subject:
+            raise ValueError(
+                f"The pilot has several rows for each {table.subject}, so its outcome would seem to say more "
+                "than it does. Keep one row for each, or leave the outcome out with --exclude."
+            )
+        outcome = table.y
+    elif not arguments.exclude:
+        remarks.append("If one of them is the outcome, name it with --target or --exclude.")
     print("\n".join(remarks), file=sys.stderr)
     return {"features": X.shape[1], "pilot": X, "pilot_outcome": outcome}
 

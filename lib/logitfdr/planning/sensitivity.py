@@ -117,6 +117,12 @@ class Sensitivity:
         naming, finding = self.efficiencies if self.efficiencies and carries_over else (1.0, 1.0)
         named = question.value(replace(power_of, within_sets=False, efficiency=naming))
         in_sets = question.value(replace(power_of, within_sets=True, efficiency=finding))
+        if question.method.predicted_by:
+            # The approximation knows nothing of a least number of discoveries, so the theory bounds it.
+            independent = question.value(question.theory)
+            worse = max if question.goal else min
+            named = worse(named, independent)
+            in_sets = worse(in_sets, independent)
         return named, in_sets, "approximation"
 
     def _shown_row(self, change: str, question: Question, named: float, in_sets: float, source: str) -> Row:

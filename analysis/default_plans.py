@@ -8,6 +8,7 @@ import logitfdr as lf
 from logitfdr.studies import Study
 
 from .plans import KEYS, classes, draw
+from .shared.discoveries import marks
 from .shared.pilots import factor_pilot
 
 
@@ -40,16 +41,14 @@ def replicate(rng, **setting):
         found = lf.select(X, y, plan.fdr, rng=rng)
         discoveries, named = found.discoveries, found.selected
     in_sets = np.zeros_like(is_signal)
-    false = 0
     for discovery in discoveries:
         in_sets[discovery.columns] = True
-        false += not is_signal[discovery.columns].any()
     return {
         "n": plan.n,
         "approximate_n": approximate_size(plan),
         "simulated": plan.error is not None,
         "planned_in_sets": round(plan.power_within_sets, 3),
-        "fdp": round(false / max(len(discoveries), 1), 3),
+        "fdp": marks([discovery.columns for discovery in discoveries], is_signal)["fdp"],
         "tpp": round(named[is_signal].mean(), 3),
         "tpp_in_sets": round(in_sets[is_signal].mean(), 3),
     }

@@ -5,11 +5,13 @@ estimates for many studies, and apply the method's own prior and rule to each.
 """
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import logit, ndtr, roots_jacobi, softmax
 
 from ..checks import Floats
+from ..methods import DEFAULT
 from ..model import Model
 from ..selection.posterior import prior
 from ..theory.best import explained_variance, information_per_row
@@ -23,8 +25,8 @@ _CENTRES = np.minimum((_EDGES[:-1] + _EDGES[1:]) / 2, 25)
 
 # The grid over which the prior's parameters are summed.
 _WIDTHS_OVER_SIZE = np.array([1.5, 3.4, 7.6])
-_WIDE_SHARES = np.array([0.07, 0.3, 0.68])  # with the weights below, a rule for prior.WIDE_SHARE's law
-_WIDE_WEIGHTS = np.array([0.31, 0.44, 0.25])
+_nodes, _WIDE_WEIGHTS = roots_jacobi(3, prior.WIDE_SHARE[1] - 1, prior.WIDE_SHARE[0] - 1)
+_WIDE_SHARES = (1 + _nodes) / 2  # Gauss's rule for their Beta prior
 
 
 def posterior_power(model: Model, features: int, fdr: float) -> float:
@@ -95,14 +97,15 @@ def _binned_scores(model: Model, features: int, noise: float) -> tuple[Floats, F
 
 
 def _error_probabilities(counts: Floats, standard_error: float, least_size: float) -> Floats:
-    """For each study and bin, the posterior chance that a column is no signal of the sign seen."""
+    """For each study and bin, the posterior chance that a column is no signal."""
     features = counts[0].sum()
     estimates = standard_error * _CENTRES
     largest = estimates[counts.any(axis=0)].max()
 
     # The axes are the share of signals, their size, the wide effects' deviation, their share, and the bins.
-    share = np.geomspace(0.2 / features, 0.5, 28).reshape(-1, 1, 1, 1, 1)
-    size = np.geomspace(least_size, max(4 * least_size, 1.2 * largest), 12).reshape(-1, 1, 1, 1)
+    shares, share_weights = _share_prior(int(features))
+    share = shares.reshape(-1, 1, 1, 1, 1)
+    size = np.geomspace(least_size, max(4 * least_size, 1.2 * largest), 16).reshape(-1, 1, 1, 1)
     width = size * _WIDTHS_OVER_SIZE.reshape(-1, 1, 1)
     wide_share = _WIDE_SHARES.reshape(-1, 1)
 
@@ -110,21 +113,40 @@ def _error_probabilities(counts: Floats, standard_error: float, least_size: floa
         variance = deviation**2 + standard_error**2
         return np.exp(-((estimates - mean) ** 2) / variance / 2) / np.sqrt(variance)
 
-    same_sign = (1 - wide_share) / 2 * density(size, prior.NARROW * size)
-    other_sign = (1 - wide_share) / 2 * density(-size, prior.NARROW * size)
-    wide = wide_share * density(0, width)
-    wide_same_sign = wide * ndtr(_CENTRES / np.hypot(1, standard_error / width))
-    likelihood = (1 - share) * density(0, 0) + share * (same_sign + other_sign + wide) + 1e-300
-    correct = share * (same_sign + wide_same_sign) / likelihood
+    narrow = (density(size, prior.NARROW * size) + density(-size, prior.NARROW * size)) / 2
+    slab = (1 - wide_share) * narrow + wide_share * density(0, width)
+    spike = (1 - share) * density(0, 0)
+    likelihood = spike + share * slab + 1e-300
 
-    # The grid is even in the logarithms, hence the factor `share`.
-    log_prior = np.log(_WIDE_WEIGHTS.reshape(-1, 1) * share) + prior.log_count_prior(features * share)
+    log_prior = np.log(_WIDE_WEIGHTS.reshape(-1, 1) * share_weights.reshape(share.shape) + 1e-300)
     log_prior = log_prior - (np.log(size / prior.SIZE) ** 2 + np.log(width / prior.WIDTH) ** 2) / 2
+    log_prior = log_prior - ((size / prior.SIZE_TAPER) ** 2 + (width / prior.WIDTH_TAPER) ** 2) / 2
     bins = len(_CENTRES)
     log_posterior = counts @ np.log(likelihood).reshape(-1, bins).T + log_prior.ravel()
     log_posterior -= log_posterior.max(axis=1, keepdims=True)
     posterior = np.exp(np.maximum(log_posterior, -50))  # smaller numbers would only slow the product
-    return 1 - posterior @ correct.reshape(-1, bins) / posterior.sum(axis=1, keepdims=True)
+    return posterior @ (spike / likelihood).reshape(-1, bins) / posterior.sum(axis=1, keepdims=True)
+
+
+@lru_cache
+def _share_prior(features: int) -> tuple[Floats, Floats]:
+    """Shares of signals, and weights under which their binomial counts have the method's prior.
+
+    Given the share, columns are independent. The weights are found by the EM algorithm for a mixture.
+    """
+    most = int(min(features, DEFAULT.most_signals))
+    counts = np.arange(most + 1.0)
+    fewer = counts[:-1]
+    ratios = prior.entry_odds(fewer, features) * (features - fewer) / (fewer + 1)
+    count_prior = softmax(np.append(0, np.cumsum(np.log(ratios))))
+
+    shares = np.geomspace(0.05 / features, min(most / features, 0.5), 32)
+    log_chances = np.outer(counts, logit(shares)) + features * np.log1p(-shares)
+    chances = softmax(log_chances, axis=1)  # of each count, up to a factor that EM does not see
+    weights = np.full(len(shares), 1 / len(shares))
+    for _ in range(300):
+        weights *= (count_prior / (chances @ weights + 1e-300)) @ chances
+    return shares, weights
 
 
 def _selected_shares(counts: Floats, errors: Floats, fdr: float) -> Floats:
@@ -135,5 +157,5 @@ def _selected_shares(counts: Floats, errors: Floats, fdr: float) -> Floats:
     budget_left = cost * counts - np.cumsum(cost * counts, axis=1)
     affordable = np.floor(np.maximum(budget_left, 0) / np.maximum(cost, 1e-12))
     shares = np.where(cost > 0, np.minimum(affordable / np.maximum(counts, 1), 1), 1)
-    shares[errors > max(0.5, fdr)] = 0
+    shares[prior.least_level(errors) > fdr] = 0
     return shares[:, ::-1]

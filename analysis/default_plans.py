@@ -54,45 +54,35 @@ def replicate(rng, **setting):
     }
 
 
-# In the order of KEYS: features, signals, κ², prevalence, the population's, the law, the level, the power.
-BY_THEORY = [
-    (100, 3, 3, 0.5, None, "two-point", 0.1, 0.8),
-    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5),
-    (1000, 3, 2, 0.5, None, "two-point", 0.1, 0.7),
-    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5),
-    (200, 8, 4, 0.1, None, "two-point", 0.1, 0.6),
-    (2000, 5, 3, 0.5, None, "two-point", 0.2, 0.7),
-    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3),
-    (200, 20, 4, 0.3, None, "gaussian", 0.1, 0.5),
-    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5),
-    (500, 25, 4, 0.2, None, "two-point", 0.1, 0.9),
-    (200, 50, 4, 0.5, None, "two-point", 0.1, 0.8),
-    (500, 100, 6, 0.3, None, "two-point", 0.1, 0.4),
-    (400, 200, 10, 0.5, None, "two-point", 0.1, 0.5),
-    (10, 9, 0.3, 0.5, None, "two-point", 0.1, 0.8),
-    (200, 20, 24, 0.5, None, "two-point", 0.1, 0.8),
-    (100, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.8),
-    (200, 20, 4, 0.25, 0.05, "two-point", 0.1, 0.6),
-]
-SMALL_OR_SEPARABLE = [
-    (100, 5, 3, 0.05, None, "two-point", 0.05, 0.4),
-    (100, 5, 10, 0.02, None, "two-point", 0.1, 0.8),
-    (50, 2, 9, 0.5, None, "two-point", 0.1, 0.7),
-    (100, 10, 100, 0.5, None, "two-point", 0.1, 0.7),
-]
-CORRELATED = [
-    (100, 10, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"),
-    (100, 5, 3, 0.5, None, "two-point", 0.1, 0.7, "chain 0.8"),
-    (60, 4, 3, 0.5, None, "two-point", 0.1, 0.5, "chain 0.95"),
-    (90, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.8, "pilot"),
-]
-GRID = [(*values, "independent") for values in BY_THEORY + SMALL_OR_SEPARABLE] + CORRELATED
+# Each plan, in the order of KEYS, with its number of replications. Those give a standard error of 0.01 to
+# 0.02: a study with few signals varies most, and one with many takes longest.
+BY_THEORY = {
+    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5): 500,
+    (100, 3, 3, 0.5, None, "two-point", 0.1, 0.8): 250,
+    (1000, 3, 0.8, 0.5, None, "two-point", 0.1, 0.85): 200,
+    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5): 160,
+    (200, 8, 2, 0.1, None, "two-point", 0.1, 0.6): 150,
+    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3): 80,
+    (200, 20, 4, 0.3, None, "gaussian", 0.1, 0.5): 40,
+    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5): 50,
+    (500, 25, 4, 0.2, None, "two-point", 0.1, 0.9): 24,
+    (200, 50, 4, 0.5, None, "two-point", 0.1, 0.8): 24,
+    (300, 80, 6, 0.3, None, "two-point", 0.1, 0.4): 12,
+    (10, 9, 0.3, 0.5, None, "two-point", 0.1, 0.8): 150,
+    (100, 10, 12, 0.5, None, "two-point", 0.2, 0.8): 100,
+    (100, 5, 2, 0.5, 0.01, "two-point", 0.05, 0.8): 150,
+    (200, 20, 4, 0.25, 0.05, "two-point", 0.1, 0.6): 50,
+}
+SMALL_OR_SEPARABLE = {
+    (40, 4, 6, 0.04, None, "two-point", 0.1, 0.7): 250,
+    (20, 6, 60, 0.5, None, "two-point", 0.1, 0.8): 150,
+}
+CORRELATED = {
+    (40, 8, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"): 150,
+    (40, 5, 3, 0.5, None, "two-point", 0.1, 0.7, "chain 0.8"): 200,
+    (40, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.6, "pilot"): 200,
+}
+GRID = {(*values, "independent"): count for values, count in (BY_THEORY | SMALL_OR_SEPARABLE).items()}
+GRID |= CORRELATED
 SETTINGS = [dict(zip((*KEYS, "columns"), values, strict=True)) for values in GRID]
-
-
-def replications(setting):
-    """More where signals are few, for a standard error of 0.01 to 0.02."""
-    return int(np.clip(2400 // setting["signals"], 16, 400))
-
-
-STUDY = Study(replicate, SETTINGS, replications)
+STUDY = Study(replicate, SETTINGS, replications=lambda setting: GRID[tuple(setting.values())])

@@ -230,14 +230,16 @@ show(
 # the effects' law, so each signal keeps the posterior variance that its prior leaves.
 #
 # For each drawn study, the method's prior then gives predictor $j$ a probability $\varepsilon_j$ of being no
-# signal of the sign seen:
+# signal:
 #
 # $$
-# \varepsilon_j = \sum_\phi P(b_j \hat b_j \le 0 \mid \hat b_j, \phi)\, P(\phi \mid \hat b_1, \dots, \hat b_p),
+# \varepsilon_j = \sum_\phi P(b_j = 0 \mid \hat b_j, \phi)\, P(\phi \mid \hat b_1, \dots, \hat b_p),
 # $$ (eq-plan-errors)
 #
-# where $\phi$ runs over a grid of the prior's unknowns: the share of signals and their sizes. The method's
-# own rule turns the $\varepsilon_j$ into a selection. When cases are rare, we also average over how many a
+# where $\phi$ runs over a grid of the prior's unknowns: the share of signals and their sizes. We then select
+# as the method does: the longest list, in order of $\varepsilon_j$, whose mean $\varepsilon_j$ is at most $q$,
+# leaving out any that is too doubtful by itself. On independent predictors nothing can stand in for a signal,
+# so the method's sets and its tests of them are left out. When cases are rare, we also average over how many a
 # cohort happens to hold.
 #
 # (sec-correlated)=
@@ -266,7 +268,7 @@ show(
 # the one null that best stands in for $j$, $S^+$; and all predictors, $A$. A signal counts as
 #
 # - found within a set if $z_j(S) > \tau$;
-# - named if, besides, NAMING;
+# - named if, besides, $z_j(S^+)$ and $z_j(A)$ both exceed $\Phi^{-1}(1 - q)$;
 # - selected by a method without sets if $z_j(A) > \tau$.
 #
 # The threshold $\tau$ is the one at which independent predictors get the power of the last section. The
@@ -385,7 +387,7 @@ compared.columns = ["Samples", "By approximation", "Named: plan", "reached", "In
 table(
     compared.rename_axis("Predictors"),
     "The correlated plans, with the size that the approximation alone would give, and both kinds of power. "
-    "The pilot has 70 rows of 90 predictors that share three factors. Stored simulations.",
+    "The pilot has 70 rows of 40 predictors that share three factors. Stored simulations.",
     ".2f",
 )
 

@@ -197,11 +197,13 @@ def estimate(batches: list[Batch], curve: Approximation) -> Estimate:
     predictors = []
     outcomes = []
     for outline, trials in batches:
-        for trial in trials:
-            predictors.append(_predictors(curve, outline, trial.signals))
-            outcomes.append(trial.within_sets if curve.within_sets else trial.named)
-    weights = _ridge_logistic(np.vstack(predictors), np.concatenate(outcomes).astype(float))
-    errors = [np.mean(y - logistic.risk(X @ weights)) for X, y in zip(predictors, outcomes, strict=True)]
+        predictors.append(_predictors(curve, outline, Signals.joined([trial.signals for trial in trials])))
+        outcomes += [trial.within_sets if curve.within_sets else trial.named for trial in trials]
+    X = np.vstack(predictors)
+    y = np.concatenate(outcomes).astype(float)
+    weights = _ridge_logistic(X, y)
+    # The signals of one study share their luck, so the standard error is taken over studies.
+    errors = logistic.residuals(X @ weights, y).reshape(len(outcomes), -1).mean(axis=1)
     outlines = [batch.outline for batch in batches]
     expected = [logistic.risk(_predictors(curve, each, curve.signals) @ weights).mean() for each in outlines]
     power = float(np.clip(np.mean(expected) + np.mean(errors), 0, 1))

@@ -221,15 +221,15 @@ def read_table(
     )
 
 
-def read_predictors(path: File, exclude: Names = ()) -> tuple[pd.DataFrame, list[str]]:
-    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside."""
+def read_predictors(path: File, exclude: Names = (), **options: Any) -> tuple[pd.DataFrame, list[str]]:
+    """The numeric columns of a pilot table, with nothing missing, and remarks on what was set aside.
+
+    `options` are those of `read_table`.
+    """
     from ..preparing.filling import fill
 
-    study = Study(path, Options(exclude=exclude))
-    if study.doubts():
-        raise ValueError(
-            f"{study.doubts()}\nOf these options a pilot takes --exclude alone: or edit the file."
-        )
+    study = Study(path, Options(exclude=exclude, **options))
+    study.check_clear()
     variables, left_out = _variables(study)
     remarks = study.remarks + _remarks_on_columns(study, left_out)
     words = [name for name, values in variables.items() if isinstance(values, pd.Categorical)]

@@ -229,7 +229,8 @@ def read_predictors(path: File, exclude: Names = (), **options: Any) -> tuple[pd
     from ..preparing.filling import fill
 
     study = Study(path, Options(exclude=exclude, **options))
-    study.check_clear()
+    if study.doubts():
+        raise ValueError(study.doubts())
     variables, left_out = _variables(study)
     remarks = study.remarks + _remarks_on_columns(study, left_out)
     words = [name for name, values in variables.items() if isinstance(values, pd.Categorical)]

@@ -98,14 +98,17 @@ def test_correlation_costs_samples_and_the_processes_do_not_matter():
     assert lf.sample_size(**study, correlation=0.9, jobs=2).n == plan.n
 
 
-@pytest.mark.parametrize("study", [{"kappa2": 4, "n": 50}, {"auc": 0.99, "n": 80}])
+@pytest.mark.parametrize("study", [{"kappa2": 4, "n": 50}, {"auc": 0.99, "n": 600}])
 def test_a_small_class_or_a_high_auc_is_simulated(study):
-    plan = lf.sample_size(features=20, signals=3, **study, jobs=1)
-    model = lf.Model(plan.n / 20, 3 / 20, plan.kappa2, "two-point", 0.5)
-    samples = [model.draw(20, rng=seed) for seed in range(100)]
-    found = [lf.select(X, y).selected[coef != 0].mean() for X, y, coef in samples]
-    error = np.hypot(plan.error, np.std(found) / 10)
-    assert plan.power == pytest.approx(np.mean(found), abs=3 * error)
+    """The study `default_plans` checks such plans for the default method, which takes longer."""
+    plan = lf.sample_size(features=8, signals=4, **study, fdr=0.3, method="knockoff", jobs=1)
+    model = lf.Model(plan.n / 8, 0.5, plan.kappa2, "two-point", 0.5)
+    samples = [model.draw(8, rng=seed) for seed in range(100)]
+    found = [lf.select(X, y, 0.3, "knockoff", rng=0).selected[coef != 0].mean() for X, y, coef in samples]
+    assert plan.error is not None and np.mean(found) > 0.2
+    assert plan.power == pytest.approx(
+        np.mean(found), abs=3 * np.hypot(plan.error, np.std(found) / 10) + 1e-3
+    )
 
 
 def test_the_lasso_is_planned_by_the_theory_for_correlated_columns():

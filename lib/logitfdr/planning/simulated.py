@@ -144,7 +144,8 @@ def calibrate(
             batches.append(Batch(tried, trials))
             found = estimate(batches, curve)
             curve = found.curve
-            to_come = _studies_needed(tried, found, _BATCH * len(batches)) - _BATCH * len(batches)
+            studies = _BATCH * len(batches)
+            to_come = _studies_needed(tried, goal, found, studies) - studies
 
             if goal:
                 outline, is_reached = _propose(tried, goal, curve)
@@ -179,10 +180,12 @@ def _propose(outline: Outline, goal: Goal, curve: Approximation) -> tuple[Outlin
     return outline, is_reached
 
 
-def _studies_needed(outline: Outline, found: Estimate, studies: int) -> int:
+def _studies_needed(outline: Outline, goal: Goal | None, found: Estimate, studies: int) -> int:
     """How many studies in all would make the error small enough, as far as they can be afforded."""
-    slope = (found.curve(outline.at("n", 1.1 * outline.n)) - found.curve(outline)) / np.log(1.1)
-    wanted_error = np.clip(_SIZE_ERROR * slope, _POWER_ERROR / 2, _POWER_ERROR)
+    wanted_error = _POWER_ERROR
+    if goal and goal.unknown == "n":
+        slope = (found.curve(outline.at("n", 1.1 * outline.n)) - found.curve(outline)) / np.log(1.1)
+        wanted_error = np.clip(_SIZE_ERROR * slope, _POWER_ERROR / 2, _POWER_ERROR)
     needed = studies * (found.error / wanted_error) ** 2
     affordable = min(_ENTRIES_IN_ALL / (outline.n * outline.features), _MOST_STUDIES)
     return int(max(min(needed, affordable), _LEAST_STUDIES))

@@ -54,17 +54,17 @@ def replicate(rng, **setting):
     }
 
 
-# Each plan, in the order of KEYS, with its number of replications. Those give a standard error of 0.01 to
+# Each plan, in the order of KEYS, with its number of replications. Those give a standard error of about
 # 0.02: a study with few signals varies most, and one with many takes longest.
 BY_THEORY = {
-    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5): 500,
+    (100, 3, 0.75, 0.2, None, "two-point", 0.1, 0.5): 400,
     (100, 3, 3, 0.5, None, "two-point", 0.1, 0.8): 250,
     (1000, 3, 0.8, 0.5, None, "two-point", 0.1, 0.85): 200,
-    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5): 160,
+    (500, 5, 4, 0.5, None, "gaussian", 0.1, 0.5): 120,
     (200, 8, 2, 0.1, None, "two-point", 0.1, 0.6): 150,
-    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3): 80,
+    (100, 20, 6, 0.5, None, "two-point", 0.1, 0.3): 64,
     (200, 20, 4, 0.3, None, "gaussian", 0.1, 0.5): 40,
-    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5): 50,
+    (500, 25, 4, 0.5, None, "two-point", 0.1, 0.5): 40,
     (500, 25, 4, 0.2, None, "two-point", 0.1, 0.9): 24,
     (200, 50, 4, 0.5, None, "two-point", 0.1, 0.8): 24,
     (300, 80, 6, 0.3, None, "two-point", 0.1, 0.4): 12,
@@ -74,13 +74,13 @@ BY_THEORY = {
     (200, 20, 4, 0.25, 0.05, "two-point", 0.1, 0.6): 50,
 }
 SMALL_OR_SEPARABLE = {
-    (40, 4, 6, 0.04, None, "two-point", 0.1, 0.7): 250,
-    (20, 6, 60, 0.5, None, "two-point", 0.1, 0.8): 150,
+    (40, 4, 6, 0.04, None, "two-point", 0.1, 0.7): 160,
+    (20, 6, 60, 0.5, None, "two-point", 0.1, 0.8): 100,
 }
 CORRELATED = {
-    (40, 8, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"): 150,
-    (40, 5, 3, 0.5, None, "two-point", 0.1, 0.7, "chain 0.8"): 200,
-    (40, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.6, "pilot"): 200,
+    (40, 8, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"): 120,
+    (40, 5, 3, 0.5, None, "two-point", 0.1, 0.7, "chain 0.8"): 160,
+    (40, 5, 2, 0.5, 0.01, "two-point", 0.1, 0.6, "pilot"): 160,
 }
 GRID = {(*values, "independent"): count for values, count in (BY_THEORY | SMALL_OR_SEPARABLE).items()}
 GRID |= CORRELATED

@@ -237,10 +237,10 @@ show(
 # $$ (eq-plan-errors)
 #
 # where $\phi$ runs over a grid of the prior's unknowns: the share of signals and their sizes. We then select
-# as the method does: the longest list, in order of $\varepsilon_j$, whose mean $\varepsilon_j$ is at most $q$,
-# leaving out any that is too doubtful by itself. On independent predictors nothing can stand in for a signal,
-# so the method's sets and its tests of them are left out. When cases are rare, we also average over how many a
-# cohort happens to hold.
+# as the method does: the longest list, in order of $\varepsilon_j$, whose mean $\varepsilon_j$ is at most
+# $q$, leaving out any that is too doubtful by itself. On independent predictors nothing can stand in for a
+# signal, so the method's sets and its tests of them are left out. When cases are rare, we also average over
+# how many a cohort happens to hold.
 #
 # (sec-correlated)=
 # ## Correlated predictors
@@ -291,8 +291,8 @@ show(
 # 3. Run the next batch at the $n$ where $\tilde\Pi(\eta n)$ meets the goal.
 #
 # It stops when $\hat\Pi$ is at the goal and its standard error is about 0.01, which takes a few hundred
-# studies. The largest tables get fewer, and the plan states its error. It gives up only at the end of the
-# range: a plan may simulate 5,000 correlated predictors and 20 million cells.
+# studies and up to a few minutes. The largest tables get fewer, and the plan states its error. It gives up
+# only at the end of the range: a plan may simulate 5,000 correlated predictors and 20 million cells.
 #
 # The same simulation serves methods that have no theory, such as those of {doc}`mirrors`. It also replaces
 # the theory where that was found to be out by more than 0.05: when a class has fewer than 30 rows, or the AUC
@@ -360,14 +360,14 @@ for ax, (title, plans) in zip(axes, reached.groupby("method", sort=False), stric
             places[part.index], part.gap, 2 * part["sem"], fmt=markers[design], linewidth=1, label=design
         )
     ax.axhspan(-0.05, 0.05, color=plots.GREY, alpha=0.15, linewidth=0, label="within 0.05")
-    ax.set(title=title, xscale="log", xlabel="signals", xlim=(1.6, 260))
+    ax.set(title=title, xscale="log", xlabel="signals", xlim=(2.3, 260))
     ax.set_xticks([3, 10, 30, 100], ["3", "10", "30", "100"])
 axes[0].set_ylabel("power reached − promised")
 plots.legend_below(figure)
 show(
     figure,
     "fig-plans-hold",
-    caption=f"{len(reached)} plans with 10 to 2,000 predictors, 2% to 50% cases and a promised power of 0.3 "
+    caption=f"{len(reached)} plans with 10 to 2,000 predictors, 4% to 50% cases and a promised power of 0.3 "
     f"to 0.9. Case-control studies are sampled by outcome. Bars are two standard errors. Stored simulations; "
     f"not in the paper.",
     alt="The gaps between reached and promised power scatter around zero, beside a band of 0.05.",

@@ -57,7 +57,8 @@ def test_the_whole_grid_is_consistent_and_no_command_is_refused():
         signals = round(setting["sparsity"] * setting["features"])
         for goal, needed in zip(STOPS["power"], entry["needed"], strict=True):
             if needed is None:  # the explorer then prints a command for the default method
-                assert entry["most"] < goal and signals <= most_signals(default_limit, setting["features"])
+                assert entry["most"] <= goal  # it is rounded to three digits
+                assert signals <= most_signals(default_limit, setting["features"])
             for delta, power in zip(STOPS["delta"], entry["power"], strict=True):
                 if abs(power - goal) > 0.01:
                     assert (power > goal) == (delta * setting["features"] >= (needed or math.inf)), setting

@@ -192,7 +192,9 @@ class Sampler:
         self, position: Position, sweeps: int, batches: int = 1, report: Callable[[int], object] = int
     ) -> sparse.csr_array:
         """Advance one chain by so many batches, and return its coefficients, with a row for each sweep."""
-        sizes, columns, coefs = [], [], []
+        sizes = []
+        columns = []
+        coefs = []
         for _ in range(batches):
             seen, trace = self._run_batch(position, sweeps)
             active = trace != 0

@@ -87,7 +87,8 @@ say("\n".join(f"- {literal(remark)}" for remark in data.remarks + found.notes))
 #
 # A discovery is conditional on the other columns: it tells something about the outcome that they do not.
 # That does not make it a cause. And a variable that is not discovered may still matter, if its effect is
-# small. The least level is the lowest false discovery rate at which a discovery is made.
+# small. The least level is the lowest false discovery rate at which a variable is selected. A set's
+# estimated FDR is that of the selected variables with the sets down to it.
 
 # %%
 claims = [wording.claim(found, discovery) for discovery in found.discoveries[:6]]

@@ -118,8 +118,8 @@ def test_chains_that_disagree_claim_only_what_each_supports(monkeypatch):
 def test_a_least_level_selects_its_variable_and_no_lower_one_does():
     X, y, _ = plant(np.random.default_rng(1), "genotypes", "weak")
     first = lf.select(X, y)
-    reachable = np.flatnonzero((first.levels > 0.002) & (first.levels < 0.9))
-    assert len(reachable) >= 5
+    reachable = np.flatnonzero((first.levels > 0.002) & (first.levels < 1))
+    assert len(reachable) >= 5 and first.levels.min() >= 0.001
     posterior = Posterior(prepare(X, y)[0], None)
     for j in reachable:
         at, below = (posterior.evidence(first.levels[j] * factor) for factor in (1, 0.99))

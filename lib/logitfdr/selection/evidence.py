@@ -13,7 +13,7 @@ from .thresholds import bh_levels, least_selected, threshold, threshold_levels
 
 
 class Alternatives(NamedTuple):
-    """Columns of several groups, the likeliest first, and the least level that finds "one of these"."""
+    """Columns of several groups, the likeliest first, and the estimated FDR of the list down to them."""
 
     columns: Indices
     level: float

@@ -76,7 +76,7 @@ def readable_sets(found: Selection) -> pd.DataFrame:
     for discovery in found.sets:
         members = [f"{found.names[j]} ({found.probability[j]:.2f})" for j in discovery.columns]
         rows.append(
-            {"Least level": _level(discovery.level), "At least one of (probability)": ", ".join(members)}
+            {"Estimated FDR": _level(discovery.level), "At least one of (probability)": ", ".join(members)}
         )
     return pd.DataFrame(rows)
 

@@ -13,7 +13,7 @@ from ...seeds import Seed, generator
 from ..evidence import Alternatives, Evidence
 from ..thresholds import least_selected
 from . import rule
-from .claims import Claim, Claims
+from .claims import LEAST_LEAD, Claim, Claims
 from .curves import find_curves
 from .draws import Draws
 from .sampler import Sampler, sharing_the_cores
@@ -59,7 +59,8 @@ class Posterior:
         statistic = self.draws.probability.copy()
         statistic[leads] = [1 - claim.doubt for claim in singles]
         levels = np.ones(len(statistic))
-        levels[leads] = rule.single_levels(singles)
+        levels[leads] = np.maximum(rule.single_levels(singles), LEAST_LEVEL)
+        levels[statistic < LEAST_LEAD] = 1  # or columns that were never tested would pass the threshold
         threshold = least_selected(statistic, levels, fdr)
 
         named = [claim for claim in singles if statistic[claim.members[0]] >= threshold]

@@ -291,7 +291,7 @@ show(
 # 3. Run the next batch at the $n$ where $\tilde\Pi(\eta n)$ meets the goal.
 #
 # It stops when $\hat\Pi$ is at the goal and its standard error is about 0.01, which takes a few hundred
-# studies and up to a few minutes. The largest tables get fewer, and the plan states its error. It gives up
+# studies, each with short chains. The largest tables get fewer, and the plan states its error. It gives up
 # only at the end of the range: a plan may simulate 5,000 correlated predictors and 20 million cells.
 #
 # The same simulation serves methods that have no theory, such as those of {doc}`mirrors`. It also replaces

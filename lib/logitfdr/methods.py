@@ -35,6 +35,8 @@ class Method:
         Whether it raises where the maximum likelihood estimate does not exist.
     every_category
         Whether it wants an indicator for every category. Otherwise the commonest is left out.
+    when_simulated
+        Options, as pairs, that save time where only the mean over many data sets matters, as in a plan.
     gives_sets
         Whether a discovery can be a set of columns that the data cannot tell apart.
     predicted_by
@@ -55,6 +57,7 @@ class Method:
     takes_groups: bool = False
     needs_mle: bool = False
     every_category: bool = False
+    when_simulated: tuple[tuple[str, Any], ...] = ()
     gives_sets: bool = False
     predicted_by: str | None = None
 
@@ -116,6 +119,7 @@ DEFAULT = Method(
     most_signals=500,
     takes_groups=True,
     every_category=True,
+    when_simulated=(("tolerance", 0.08),),
     gives_sets=True,
     predicted_by="posterior_power:posterior_power",
 )

@@ -48,7 +48,8 @@ def read_pilot(
     from ..selection.knockoffs.gaussian import estimate_covariance
 
     if outcome is None:
-        X, y = inputs.matrix("pilot", pilot), None
+        X = inputs.matrix("pilot", pilot)
+        y = None
     else:
         X, y = inputs.data(pilot, outcome)
     if X.shape[1] != features:

@@ -12,7 +12,7 @@ import numpy as np
 from scipy.optimize import brentq, minimize
 from threadpoolctl import threadpool_limits
 
-from .. import logistic
+from .. import logistic, methods
 from ..checks import Floats, Mask, NoSolutionError
 from ..progress import progress_bar
 from .approximation import Approximation, Signals, describe_signals
@@ -86,7 +86,8 @@ def _run_study(
         score = _standard_score(outline, X, y, coef, root, rng)
         try:
             if min(y.sum(), len(y) - y.sum()) >= LEAST_CASES:
-                found = select(X, y, outline.fdr, method, rng=rng)
+                options = dict(methods.find(method).when_simulated)
+                found = select(X, y, outline.fdr, method, rng=rng, **options)
                 named = found.selected
                 for discovery in found.discoveries:
                     within_sets[list(discovery.columns)] = True

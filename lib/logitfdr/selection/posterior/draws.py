@@ -27,11 +27,14 @@ class Draws:
         The coefficients, with a row for each sweep.
     group
         The group of each column.
+    tolerance
+        The largest Monte Carlo error at which the chains count as agreeing.
     """
 
     trace: sparse.coo_array
     group: Indices
     chains: int
+    tolerance: float = TOLERATED_ERROR
 
     @property
     def sweeps(self) -> int:
@@ -71,8 +74,8 @@ class Draws:
 
     @property
     def agree(self) -> bool:
-        """Whether another run should give the same probabilities, to within 0.1."""
-        return self.error <= TOLERATED_ERROR
+        """Whether the error is tolerable: by default, whether another run would agree to within 0.1."""
+        return self.error <= self.tolerance
 
     def bits(self, groups: Indices) -> Bits:
         """For each of these groups and each chain, a bit for each sweep: whether the group held a signal."""

@@ -22,30 +22,33 @@ LIKELY = 0.2  # the probability at which a column's effect is tested for a curve
 LEAST_LEVEL = 0.001  # the shortest run of the chains cannot vouch for less
 
 
-def posterior(data: Data, fdr: float, rng: Seed) -> Evidence:
+def posterior(data: Data, fdr: float, rng: Seed, *, tolerance: float | None = None) -> Evidence:
     """Discover single columns where the data can name them, and otherwise the smallest sets.
 
     The statistic is a column's posterior probability, or its group's, times one less its p-value against its
-    stand-ins. With no seed it takes a fixed one.
+    stand-ins. With no seed it takes a fixed one. `tolerance` is the Monte Carlo error of a probability at
+    which the chains may stop.
     """
     checks.number("fdr, for the method 'posterior',", fdr, LEAST_LEVEL, 1, "[)")
-    return Posterior(data, rng).evidence(fdr)
+    if tolerance is not None:
+        checks.number("tolerance", tolerance, 0, 1)
+    return Posterior(data, rng, tolerance).evidence(fdr)
 
 
 class Posterior:
     """All of the method's work that does not depend on the level."""
 
-    def __init__(self, data: Data, rng: Seed) -> None:
+    def __init__(self, data: Data, rng: Seed, tolerance: float | None = None) -> None:
         random = generator(0 if rng is None else rng, "posterior")
         with sharing_the_cores() as threads:
             sampler = Sampler(data, random, threads)
-            draws = sampler.sample()
+            draws = sampler.sample(tolerance)
             likely = _probability(data, draws) > LIKELY
             curves = find_curves(data, sampler.columns, likely, sampler.risk, sampler.weight)
             if curves:
                 data = replace(data, covariates=np.hstack([data.covariates, *curves.values()]))
                 sampler = Sampler(data, random, threads)
-                draws = sampler.sample()
+                draws = sampler.sample(tolerance)
             self.claims = Claims(data, sampler.columns, draws, sampler.log_odds, sampler.weight)
         self.data = data
         self.draws = draws

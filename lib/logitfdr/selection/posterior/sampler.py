@@ -19,7 +19,7 @@ from ...methods import DEFAULT
 from ...preparing.data import Data
 from ...progress import progress_bar
 from . import chain, prior, shortlist
-from .draws import Draws
+from .draws import TOLERATED_ERROR, Draws
 from .factors import common_factors
 
 CHAINS = 4
@@ -120,8 +120,11 @@ class Sampler:
         coef[self.n_fixed :] = self.prior.least_size * np.sign(self.score[column[self.n_fixed :]])
         return Position(column, coef, slab, random)
 
-    def sample(self) -> Draws:
-        """Warm the chains up, and lengthen them until they agree or a budget is spent."""
+    def sample(self, tolerance: float | None = None) -> Draws:
+        """Warm the chains up, and lengthen them until they agree or a budget is spent.
+
+        A `tolerance` is the Monte Carlo error at which they do, in place of our own aims.
+        """
         bar = progress_bar("Markov chains", unit=" sweeps", delay=2, leave=False, disable=None)
         with bar, ThreadPoolExecutor(self.threads) as pool:
             each_chain: Callable[..., Iterator[sparse.csr_array]] = pool.map if self.threads > 1 else map
@@ -138,11 +141,10 @@ class Sampler:
             traces = run_all(BATCH, batches)
             while True:
                 trace = sparse.vstack(traces, format="csr")
-                draws = Draws(
-                    trace[:, self.n_fixed : self.n_fixed + len(self.group)].tocoo(), self.group, CHAINS
-                )
+                own = trace[:, self.n_fixed : self.n_fixed + len(self.group)].tocoo()
+                draws = Draws(own, self.group, CHAINS, tolerance or TOLERATED_ERROR)
                 work = sum(position.work for position in self.positions)
-                aim = max(error for least_work, error in AIMS.items() if work >= least_work)
+                aim = tolerance or max(error for least_work, error in AIMS.items() if work >= least_work)
                 spent = any(batches >= most and work >= most_work for most, most_work in BUDGETS)
                 if draws.error <= aim or spent:
                     coef = trace.mean(axis=0).astype(np.float32)

@@ -193,10 +193,11 @@ if total_probability > 0.5:
 # \qquad p_S = \Phi(-z_S).
 # $$ (eq-stand-in)
 #
-# If only columns outside $S$ act, $\tilde r$ is noise to the outcome, and $p_S$ is close to uniform. This is
-# the idea of the distilled conditional randomisation test {cite:p}`liu2022`, as a score test. Where the pool
-# nearly determines $x$, the remainder is little but what the ridge left of the pool. The denominator is then
-# raised to allow for that, and $p_S$ tends to a half. Where the pool is empty, $p_S = 0$.
+# If only columns outside $S$ act, $\tilde r$ is noise to the outcome, and $p_S$ is close to uniform, though
+# the ridge can leave it a little too small. This is the idea of the distilled conditional randomisation test
+# {cite:p}`liu2022`, as a score test. Where the pool nearly determines $x$, the remainder is little but what
+# the ridge left of the pool. The denominator is then raised to allow for that, and $p_S$ tends to a half.
+# Where the pool is empty, $p_S = 0$.
 #
 # ## The rule
 #

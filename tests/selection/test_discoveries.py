@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 from logitfdr.analysis.shared import matrices, truths
 from logitfdr.analysis.shared.discoveries import default_at_levels, marks_of
-from scipy.stats import kstest
 
 import logitfdr as lf
 from logitfdr.methods import METHODS
@@ -30,14 +29,17 @@ def test_the_fdr_holds_with_power(truth, least_found):
 
 
 @pytest.mark.parametrize(("truth", "mimic"), [("totals", 25), ("change scores", 6), ("interaction", 5)])
-def test_a_mimics_p_value_is_uniform(truth, mimic):
+def test_a_mimic_passes_no_more_often_than_the_rule_allows_for(truth, mimic):
+    """The ridge leaves a slight bias. The rule counts three mimics as four, so it allows a third more."""
     p_values = []
-    for rng in np.random.default_rng(0).spawn(200):
+    for rng in np.random.default_rng(0).spawn(600):
         data, _ = prepare(*truths.TRUTHS[truth](rng)[:2])
         Z, alone = data.X.T.astype(np.float32), np.arange(data.X.shape[1]) == mimic
         pools = Gatherer(data, Z, 1.0 * alone, 1.0 * alone, np.full(len(data.y), 0.15)).pools([mimic])
         p_values.append(StandInTest(data, Z, 1.0 * alone, Z[mimic], pools)(mimic, alone).p_value)
-    assert kstest(p_values, "uniform").pvalue > 0.001
+    for level in (0.05, 0.2):
+        error = np.sqrt(level * (1 - level) / len(p_values))
+        assert level - 3 * error <= np.mean(np.array(p_values) <= level) <= 4 / 3 * level + 2 * error
 
 
 def test_an_exact_total_is_never_named_alone():

@@ -24,6 +24,7 @@ from .selection.knockoffs.statistics import lcd as lcd
 from .selection.knockoffs.statistics import lsm as lsm
 from .selection.mirrors.gaussian_mirror import linear_gaussian_mirror as linear_gaussian_mirror
 from .selection.mirrors.statistics import mirror_statistic as mirror_statistic
+from .selection.result import Discovery as Discovery
 from .selection.result import Selection as Selection
 from .selection.select import select as select
 from .selection.thresholds import threshold as threshold

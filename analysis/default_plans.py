@@ -75,7 +75,7 @@ BY_THEORY = {
 }
 SMALL_OR_SEPARABLE = {
     (40, 4, 6, 0.04, None, "two-point", 0.1, 0.7): 160,
-    (20, 6, 60, 0.5, None, "two-point", 0.1, 0.8): 100,
+    (20, 6, 60, 0.5, None, "two-point", 0.1, 0.8): 400,
 }
 CORRELATED = {
     (40, 8, 3, 0.3, None, "two-point", 0.1, 0.5, "chain 0.5"): 120,

@@ -227,8 +227,8 @@ say(f"""
     **Stability.** We ran the default twice on each of {len(pairs)} planted data sets, with another seed and
     the columns in another order. Both runs converged on {len(agreed)}. On those, the largest difference in
     any column's probability had a median of {agreed.difference.median():.2f}, and was at most
-    {agreed.difference.max():.2f}. It exceeded 0.1 on {(agreed.difference > 0.1).sum()}: chains that agree can
-    all have missed a mode. The lists of named columns had a mean Jaccard index of
+    {agreed.difference.max():.2f}. It exceeded 0.1 on {(agreed.difference > 0.1).sum()}. That can happen when
+    a curve is only just significant, and one run allows for it. The lists of named columns had a mean Jaccard index of
     {(lists.both / lists.either).mean():.2f}. With no seed given, the result is the same every time.
 """)
 

@@ -16,7 +16,7 @@ def within(cells, level, errors=3):
 )
 def test_the_default_holds_every_level_for_every_truth(study, keys, rate):
     cells = load_study(study).results().groupby([*keys, "level"])
-    assert within(cells[rate], cells.level.first(), errors=2.5).all()
+    assert within(cells[rate], cells["level"].first(), errors=2.5).all()
 
 
 def test_the_default_has_power():

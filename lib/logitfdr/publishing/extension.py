@@ -110,7 +110,9 @@ def _reference() -> str:
         part = item.__module__.split(".")[1]
         title = SECTIONS.get(part, SECTIONS[""])
         if isclass(item):
-            entries[title].append(f".. autoclass:: logitfdr.{name}\n   :members:")
+            # scikit-learn writes set_fit_request's docstring, with links into its own manual.
+            options = "\n   :members:\n   :exclude-members: set_fit_request"
+            entries[title].append(f".. autoclass:: logitfdr.{name}{options}")
         else:
             entries[title].append(f".. autofunction:: logitfdr.{name}")
     sections = []

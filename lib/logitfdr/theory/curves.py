@@ -53,7 +53,7 @@ class Tradeoff(Result):
 
     @property
     def level(self) -> Floats:
-        """The level at which the method stops at each cutoff: its estimated FDP, or else the true one."""
+        """The level at which the method stops at each cutoff, which is its estimated FDP or the true one."""
         return self.fdp if self.fdp_hat is None else self.fdp_hat
 
     def plot(self, ax: Axes | None = None, *, estimated: bool = False, **style: Any) -> Axes:

@@ -89,7 +89,7 @@ class Solution(Result):
 
     @property
     def predictions(self) -> tuple[Floats, Floats, Floats]:
-        """The law of a new row's log odds, as three numbers: sd, slope and a variance.
+        """The law of a new row's log odds, as the three numbers sd, slope and a variance.
 
         The predicted ones are b + sd·z. Given z, the true ones have the mean b₀ + slope·z and that variance.
         """

@@ -61,8 +61,10 @@ plots.use_style()
 # slope of that chance in the log odds, are
 #
 # $$
-# m(z) = E\,\rho'\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big), \qquad
+# \begin{gathered}
+# m(z) = E\,\rho'\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big), \\
 # m'(z) = E\,\rho''\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big),
+# \end{gathered}
 # $$ (eq-best-risk)
 #
 # where $b_0$ is the intercept. A label is a coin with chance $m$, so its Fisher information about the log
@@ -73,7 +75,11 @@ plots.use_style()
 # $x_{ij}^2 \approx 1/p$. That is the likelihood of one Gaussian observation
 #
 # $$
-# U = B + \sqrt v\, Z, \qquad \frac1v = \delta\, J(q), \qquad J(q) = E\,\frac{m'(Z)^2}{m(Z)\,(1 - m(Z))} .
+# \begin{gathered}
+# U = B + \sqrt v\, Z, \\
+# \frac1v = \delta\, J(q), \\
+# J(q) = E\,\frac{m'(Z)^2}{m(Z)\,(1 - m(Z))} .
+# \end{gathered}
 # $$ (eq-best-noise)
 #
 # The coefficient's posterior mean is $E(B \mid U)$, and the predictions are sums of such means. So
@@ -88,8 +94,10 @@ plots.use_style()
 # with $|U|$, and the best rule selects where $|U| > t\sqrt v$:
 #
 # $$
-# \mathrm{tpp}(t) = P\big(|B'/\sqrt v + Z| > t\big), \qquad
+# \begin{gathered}
+# \mathrm{tpp}(t) = P\big(|B'/\sqrt v + Z| > t\big), \\
 # \mathrm{fdp}(t) = \frac{2(1 - s)\,\Phi(-t)}{2(1 - s)\,\Phi(-t) + s\,\mathrm{tpp}(t)} .
+# \end{gathered}
 # $$ (eq-best-curve)
 #
 # Here $B'$ is a coefficient that is not zero. For any other law the two tails get their own thresholds, at

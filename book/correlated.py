@@ -52,17 +52,20 @@ plots.use_style()
 # fit behaves like $c\,\hat u$, where
 #
 # $$
-# \hat u = \operatorname*{arg\,min}_u \; \tfrac12 u^\top\Sigma u
-#   - u^\top\big(\theta\,\Sigma\beta + \nu\,\Sigma^{1/2} z\big) + \lambda \|u\|_1 , \qquad z \sim N(0, I_p).
+# \begin{gathered}
+# \hat u = \operatorname*{arg\,min}_u \; \tfrac12 u^\top\Sigma u - u^\top\big(\theta\,\Sigma\beta +
+# \nu\,\Sigma^{1/2} z\big) + \lambda \|u\|_1 , \\ z \sim N(0, I_p). \end{gathered}
 # $$ (eq-gaussian-lasso)
 #
 # This *Gaussian lasso* has no rows and no labels. Its solution replaces soft thresholding in
 # {eq}`eq-system-columns`:
 #
 # $$
-# \kappa^2\alpha = \frac cp\, E\,\hat u^\top\Sigma\beta, \qquad
-# \kappa^2\alpha^2 + \sigma^2 = \frac{c^2}{p}\, E\,\hat u^\top\Sigma\hat u, \qquad
+# \begin{gathered}
+# \kappa^2\alpha = \frac cp\, E\,\hat u^\top\Sigma\beta, \\
+# \kappa^2\alpha^2 + \sigma^2 = \frac{c^2}{p}\, E\,\hat u^\top\Sigma\hat u, \\
 # \delta\gamma = \frac cp\, E\,\|\hat u\|_0 .
+# \end{gathered}
 # $$ (eq-correlated-columns)
 #
 # With $\Sigma = I$, problem {eq}`eq-gaussian-lasso` splits into $p$ soft thresholds, and system (6) is back.

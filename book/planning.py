@@ -260,7 +260,10 @@ show(
 # $N(0, nI\Sigma)$. So in a model $M$ that holds all the signals, signal $j$ has the z-score
 #
 # $$
-# z_j(M) = |b_j| \sqrt{n\, I\, \big(1 - R_j^2(M)\big)} + Z_j(M), \qquad Z_j(M) \sim N(0, 1),
+# \begin{gathered}
+# z_j(M) = |b_j| \sqrt{n\, I\, \big(1 - R_j^2(M)\big)} + Z_j(M), \\
+# Z_j(M) \sim N(0, 1),
+# \end{gathered}
 # $$ (eq-plan-z)
 #
 # where $R_j^2(M)$ is the share of predictor $j$'s variance that the others in $M$ explain. This is the

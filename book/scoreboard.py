@@ -228,8 +228,9 @@ say(f"""
     the columns in another order. Both runs converged on {len(agreed)}. On those, the largest difference in
     any column's probability had a median of {agreed.difference.median():.2f}, and was at most
     {agreed.difference.max():.2f}. It exceeded 0.1 on {(agreed.difference > 0.1).sum()}. That can happen when
-    a curve is only just significant, and one run allows for it. The lists of named columns had a mean Jaccard index of
-    {(lists.both / lists.either).mean():.2f}. With no seed given, the result is the same every time.
+    a curve is only just significant, and one run allows for it. The lists of named columns had a mean
+    Jaccard index of {(lists.both / lists.either).mean():.2f}. With no seed given, the result is always the
+    same.
 """)
 
 # %% [markdown]

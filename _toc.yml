@@ -9,21 +9,24 @@ parts:
       - file: book/tradeoff
       - file: book/knockoffs
       - file: book/wisconsin
+  - caption: II. The second paper
+    numbered: 1
+    chapters:
+      - file: book/mirrors
+  - caption: III. Beyond both papers
+    numbered: 1
+    chapters:
       - file: book/extensions
       - file: book/existence
       - file: book/estimation
-  - caption: II. Going further
-    numbered: 1
-    chapters:
       - file: book/best
       - file: book/correlated
       - file: book/planning
-      - file: book/mirrors
       - file: book/selecting
       - file: book/your-data
       - file: book/scoreboard
       - file: book/claims
-  - caption: III. Manual
+  - caption: IV. Manual
     chapters:
       - file: book/explorer
       - file: book/notation

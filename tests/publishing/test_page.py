@@ -9,8 +9,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pybtex.database import parse_string
 
-from logitfdr.publishing import figures, parameters
+from logitfdr.publishing import figures, parameters, plain
 from logitfdr.publishing.page import literal, markdown_table
 from logitfdr.publishing.plain import plain_markdown, references
 
@@ -36,7 +37,16 @@ def test_myst_becomes_plain_markdown():
     assert (
         plain_markdown(text) == "By Zhou and Claeskens (2024) (Su et al., 2017), here.\n> **Note**\n>\n> Hi"
     )
-    assert [line[:20] for line in references(text)] == ["Su, Bogdan, Candès (", "Zhou, Claeskens (202"]
+    su, zhou = references(text)
+    assert "Candès" in su
+    assert "Gerda Claeskens" in zhou
+
+
+def test_a_work_without_a_journal_can_be_cited(monkeypatch):
+    entry = "@book{b, author={van der Vaart, Aad}, title={Statistics}, publisher={A Press}, year={1998}}"
+    monkeypatch.setattr(plain, "_bibliography", lambda: parse_string(entry, "bibtex").entries)
+    assert plain_markdown("{cite:t}`b`") == "van der Vaart (1998)"
+    assert "*Statistics*" in references("{cite:t}`b`")[0]
 
 
 def test_a_figures_numbers_are_those_drawn():

@@ -1,6 +1,7 @@
 """Execute every chapter and build the book."""
 
 import argparse
+import shutil
 import sys
 from pathlib import Path
 
@@ -41,6 +42,7 @@ def run(arguments: argparse.Namespace) -> None:
             "latex_individualpages": False,
             "external_toc_path": (ROOT / "_toc.yml").as_posix(),
             "logitfdr_set": arguments.set,
+            "logitfdr_pdf": arguments.pdf,
         },
         quiet=True,
         freshenv=True,
@@ -55,4 +57,5 @@ def run(arguments: argparse.Namespace) -> None:
         print(f"Wrote {index}", file=sys.stderr)
     if arguments.pdf:
         pdf.print_book(site, site.parent / "logitfdr.pdf", browser)
+        shutil.copy(site.parent / "logitfdr.pdf", site)
         print(f"Wrote {site.parent / 'logitfdr.pdf'}", file=sys.stderr)

@@ -13,7 +13,7 @@ from docutils import nodes
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.config import Config
-from sphinx.util.docutils import SphinxDirective
+from sphinx.util.docutils import SphinxDirective, SphinxRole
 from tqdm import tqdm
 
 import logitfdr
@@ -52,6 +52,15 @@ class Drawing(SphinxDirective):
         self.options["name"] = self.arguments[0]
         self.add_name(figure)
         return [figure]
+
+
+class PdfLink(SphinxRole):
+    """A link to the book's PDF or, in a build without one, to the section on printing it."""
+
+    def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
+        """The link's node."""
+        address = "../logitfdr.pdf" if self.config.logitfdr_pdf else "rerunning.html#the-whole-book"
+        return [nodes.reference("", self.text, refuri=address, internal=True)], []
 
 
 def execute_all(names: list[str], set_name: str, files: Path) -> dict[str, NotebookNode]:
@@ -155,6 +164,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     """Register the extension."""
     app.add_config_value("logitfdr_set", "paper", "env")
     app.add_config_value("logitfdr_repository", "", "env")
+    app.add_config_value("logitfdr_pdf", False, "env")
+    app.add_role("pdf", PdfLink())
     app.add_directive("drawing", Drawing)
     app.connect("config-inited", _configure)
     app.connect("env-before-read-docs", _execute)

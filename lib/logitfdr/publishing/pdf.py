@@ -101,6 +101,6 @@ def _article(site: Path, name: str) -> Any:
         file, _, anchor = link["href"].partition("#")
         target = posixpath.basename(file).removesuffix(".html") or name
         link["href"] = f"#{target}--{anchor}" if anchor else f"#{target}"
-        if target in ONLINE_ONLY or file.startswith("../files"):
+        if target in ONLINE_ONLY or file.startswith(("../files", "../logitfdr.pdf")):
             link.unwrap()
     return article

@@ -33,14 +33,11 @@ def plain_markdown(text: str) -> str:
 
 def references(text: str) -> list[str]:
     """The works that a text cites, each as a line of Markdown."""
+    from pybtex.style.formatting.plain import Style  # the style of the book's bibliography
+
     cited = {key for role, keys in ROLE.findall(text) if role.startswith("cite") for key in _split(keys)}
-    lines = []
-    for entry in (_bibliography()[key] for key in cited):
-        field = {name: re.sub("[{}]", "", value).replace("--", "–") for name, value in entry.fields.items()}
-        place = [f"*{field['journal']}*", *(field[name] for name in ("volume", "pages") if name in field)]
-        authors = ", ".join(person.last_names[-1] for person in entry.persons["author"])
-        lines.append(f"{authors} ({field['year']}). {field['title']}. {', '.join(place)}.")
-    return sorted(lines)
+    entries = Style().format_entries([_bibliography()[key] for key in sorted(cited)])
+    return [entry.text.render_as("markdown") for entry in entries]
 
 
 def _directive(found: re.Match[str]) -> str:
@@ -62,6 +59,8 @@ def _role(found: re.Match[str]) -> str:
     if role.startswith("cite"):
         works = "; ".join(f"{authors}, {year}" for authors, year in map(_author_and_year, _split(target)))
         return f"({works})"
+    if role == "pdf":
+        return target
     if role == "eq":
         return f"({_numbers().get(target, target)})"
     if role == "numref":
@@ -77,7 +76,8 @@ def _split(keys: str) -> list[str]:
 
 def _author_and_year(key: str) -> tuple[str, str]:
     entry = _bibliography()[key]
-    names = [person.last_names[-1] for person in entry.persons["author"]]
+    people = entry.persons.get("author") or entry.persons["editor"]
+    names = [" ".join(map(str, person.rich_prelast_names + person.rich_last_names)) for person in people]
     authors = " and ".join(names) if len(names) < 3 else f"{names[0]} et al."
     return authors, entry.fields["year"]
 

@@ -15,11 +15,16 @@ def prepared(standardise):
     return orthogonalised(with_products(table, standardise)), y.to_numpy()
 
 
-def replicate(rng, *, standardise, intercept, folds, low, high):
-    X, y = prepared(standardise)
+def statistics(rng, X, y, folds, intercept):
+    """LCD statistics from one draw of the knockoffs and of the folds."""
     knockoffs = lf.independent_knockoffs(X, rng)
     lam = lf.tune_lasso(np.hstack([X, knockoffs]), y, "kfold", folds, intercept=intercept, rng=rng).lam
-    W = lf.lcd(X, knockoffs, y, lam, intercept)
+    return lf.lcd(X, knockoffs, y, lam, intercept)
+
+
+def replicate(rng, *, standardise, intercept, folds, low, high):
+    X, y = prepared(standardise)
+    W = statistics(rng, X, y, folds, intercept)
     return [
         {"fdr": fdr, "offset": offset, "selected": np.sum(lf.threshold(W, fdr, offset) <= W)}
         for fdr in (low, high)

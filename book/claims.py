@@ -1,59 +1,124 @@
 # %% [markdown]
 # # The papers' claims
 #
-# **What holds?** Most of it. Of {glue:text}`total` claims that we examined, {glue:text}`tally`.
-# Code computes every finding and verdict below, each time the book is built.
+# **What holds?** We count the papers' results apart from their algebra and their misprints.
+#
+# - Of {glue:text}`zhou2024_results` in {cite:t}`zhou2024`, {glue:text}`zhou2024_tally`.
+# - Of {glue:text}`li2023_results` in {cite:t}`li2023`, {glue:text}`li2023_tally`.
+#
+# We had the papers' text, but not their figures or code. So a fault is attributed to the text, and the
+# authors' own computations may well be right. Each claim is given in our words. Its finding, tolerance and
+# verdict are computed each time the book is built.
 
 # %% tags=["checks"]
 import pandas as pd
 from logitfdr.analysis.claims import li_yao_zhang, zhou_claeskens
+from logitfdr.analysis.claims.verdicts import Kind, tally
 
 from logitfdr.publishing.page import glue, table
+from logitfdr.words import plural
 
 # %% [markdown]
-# We had the papers' text, but not their figures or code. So a fault is attributed to the text, and the
-# authors' own computations may well be right. A claim is given in our words.
+# (sec-verdicts)=
+# ## How a verdict is reached
 #
-# - **Reproduced:** it holds as stated. A simulated proportion must be within 0.03 of its limit.
-# - **Corrected:** it fails as printed, and holds after a change that we give.
-# - **Not reproduced:** it fails, and we have no repair.
-# - **Cannot be told:** the text leaves out something that the check needs.
+# A check yields $m$ numbers $d_1, \dots, d_m$, such as the gaps between simulated means and their limits
+# at $m$ settings. Each has a standard error $\mathrm{SE}_i$, and gets the tolerance
+#
+# $$
+# \varepsilon_i = \Phi^{-1}\!\left(1 - \frac{0.05}{2m}\right) \mathrm{SE}_i ,
+# $$ (eq-tolerance)
+#
+# where $\Phi$ is the standard normal distribution function. This is Bonferroni's rule: noise alone puts
+# any of the $m$ numbers beyond its tolerance with a chance of at most about 5%. It allows 2.0 standard
+# errors for one number, and 3.0 for twenty. Where nothing is random, $\varepsilon$ is the accuracy of the
+# computation. What is asked of $d$ depends on the claim.
+#
+# | The claim | It holds if every | It fails if any |
+# |:--|:--|:--|
+# | Two things agree | $\lvert d\rvert \le \varepsilon \le 0.1$ | $\lvert d\rvert > \varepsilon + \eta$ |
+# | One exceeds another | $d > \varepsilon$ | $d < -\varepsilon$ |
+# | A rate is at most $q$ | $d \le \min(q + \varepsilon,\ 1.5q - \varepsilon)$ | $d > q + \varepsilon$ |
+#
+# The 0.1 and the 1.5 are our conventions, and keep a noisy check from passing by its noise. They apply to
+# proportions and relative errors, and not to the counts of selected columns. The *slack* $\eta$ is 0 unless
+# it is shown. For a limit it is $1/\sqrt p$, because a study with $p$ predictors cannot refute a limit by an
+# error of that order. Slack never helps a claim to hold. There are five verdicts.
+#
+# - **Holds:** as printed, in the settings that we tried. A simulation is not a proof.
+# - **Holds after our repair:** it fails as printed, and holds after a change that we give.
+# - **Fails:** it fails as printed, and we have no repair.
+# - **Undecided:** the evidence neither holds nor fails by the table, or it depends on how the text is read.
+# - **Open:** no check of ours could settle it, because the authors pose it as a question or the text leaves
+#   out what a check needs.
+#
+# ## The first paper's results
 
 # %%
-papers = {"zhou2024": zhou_claeskens, "li2023": li_yao_zhang}
-verdicts = []
-for key, paper in papers.items():
-    claims = list(paper.claims())
-    rows = [
-        (f"**{where}.** {says}", found, f"{{ref}}`{verdict} <{evidence}>`")
-        for where, says, found, verdict, evidence in claims
-    ]
-    table(
-        pd.DataFrame(rows, columns=["The claim", "What we find", "Verdict"]),
-        f"The claims of {{cite:t}}`{key}`. Each verdict links to its evidence.",
-    )
-    verdicts += [claim[3] for claim in claims]
-words = {
-    "reproduced": "are reproduced",
-    "corrected": "need a correction",
-    "not reproduced": "we could not reproduce",
-}
-tally = [
-    f"{count} {words.get(verdict, verdict)}" for verdict, count in pd.Series(verdicts).value_counts().items()
-]
-glue(total=len(verdicts), tally=f"{', '.join(tally[:-1])} and {tally[-1]}")
+claims = {"zhou2024": list(zhou_claeskens.claims()), "li2023": list(li_yao_zhang.claims())}
+
+
+def of_kind(paper, kind):
+    return [claim for claim in claims[paper] if claim.kind == kind]
+
+
+def list_claims(chosen, caption):
+    rows = []
+    for claim in chosen:
+        tolerance = f" *Tolerance: {claim.tolerance}.*" if claim.tolerance else ""
+        rows.append(
+            {
+                "The claim": f"**{claim.where}.** {claim.says}",
+                "What we find": claim.found + tolerance,
+                "Verdict": f"{{ref}}`{claim.verdict} <{claim.evidence}>`",
+            }
+        )
+    table(pd.DataFrame(rows), f"{caption}: {tally(chosen)}. Each verdict links to its evidence.")
+
+
+list_claims(of_kind("zhou2024", Kind.RESULT), "The results of {cite:t}`zhou2024`")
+
+# %% [markdown]
+# ## The second paper's results
+
+# %%
+list_claims(of_kind("li2023", Kind.RESULT), "The results of {cite:t}`li2023`")
+
+# %% [markdown]
+# ## Identities
+#
+# These are algebra, or counts of the fits that our own code makes. That they hold shows that we have read
+# the papers correctly, and little more, so they are not counted above.
+
+# %%
+for paper in claims:
+    list_claims(of_kind(paper, Kind.IDENTITY), f"Identities in {{cite:t}}`{paper}`")
 
 # %% [markdown]
 # ## Slips that change no result
 #
-# A reader who implements the first paper should know of these. In (16), $t_2$ stands for $r/\sqrt\delta$. In
-# (18), the loss should be a mean, as in (3). In (33), the counts are already restricted to nulls and to
-# signals, so the factors $1 - s$ and $s$ do not belong. In the caption of Figure 7, the true fdp is (30).
+# A reader who implements the first paper should know of these. Our copy is a scan, so some may be the
+# scan's.
+
+# %%
+for paper in claims:
+    if of_kind(paper, Kind.SLIP):
+        list_claims(of_kind(paper, Kind.SLIP), f"Slips in {{cite:t}}`{paper}`")
+
+# %% [markdown]
+# Four more need no check. In (16), $t_2$ stands for $r/\sqrt\delta$. In (18), the loss should be a mean, as
+# in (3). In (33), the counts are already restricted to nulls and to signals, so the factors $1 - s$ and $s$
+# do not belong. In the caption of Figure 7, the true fdp is (30).
 #
 # ## What to take away
 #
-# - The first paper's central idea is sound: six equations predict the lasso's and the knockoff filter's
-#   errors closely, in studies of ordinary size.
-# - Two corrections change what one would do. Keep $\kappa^2$ when adding knockoffs, and do not use the
-#   Poisson rule for the $k$-familywise error rate.
-# - The second paper's identities, costs and comparisons hold wherever we can check them.
+# - The first paper's central idea is sound: six equations predict the lasso's errors to within the noise
+#   of our simulations, and after one repair the knockoff filter's too.
+# - Two repairs change what one would do. Keep $\kappa^2$ when adding knockoffs, and use a negative binomial
+#   count for the $k$-familywise error rate.
+# - Independent predictors are the usual best case, but they are not a bound.
+
+# %%
+for paper in claims:
+    results = of_kind(paper, Kind.RESULT)
+    glue(**{f"{paper}_results": plural(len(results), "result"), f"{paper}_tally": tally(results)})

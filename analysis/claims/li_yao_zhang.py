@@ -9,7 +9,7 @@ from logitfdr.studies import load_study
 
 from ..shared.mirrors import COUNTED_FEATURES, aggregation_bound, autoregressive, count_fits, gaussian_rows
 from ..shared.scores import score
-from .verdicts import CLOSE, Claim, holds
+from .verdicts import AtMost, Claim, Every, Kind, Positive, Readings, Zero
 
 
 def estimate(values):
@@ -17,22 +17,22 @@ def estimate(values):
 
 
 def at_most(values, level):
-    return values.mean() <= level + 2 * values.sem()
+    return AtMost(values.mean(), values.sem(), bound=level)
 
 
 def positive(values):
-    return values.mean() > 2 * values.sem()
+    return Positive(values.mean(), values.sem())
 
 
 def algebra():
     rates = load_study("error_rates").results().groupby("signals").fdp_offset_1
     found = f"With knockoffs at level 0.1 it is at most {rates.mean().max():.3f}."
-    safe = all(at_most(values, 0.1) for _, values in rates)
+    safe = AtMost(rates.mean(), rates.sem(), bound=0.1)
     yield Claim(
         where="(1.4)",
         says="The threshold with an offset of 1 controls the FDR.",
         found=found,
-        verdict=holds(safe),
+        check=safe,
         evidence="sec-plus-one",
     )
 
@@ -42,14 +42,26 @@ def algebra():
     same = np.all([np.isclose(mirrors[name], knockoff_form(own, fake, name)) for name in MIRRORS], axis=0)
     says = "A mirror statistic is a knockoff statistic of the halves' sum and difference."
     found = f"The two agree on {same.sum():,} of {len(same):,} random pairs, for all three mirrors."
-    yield Claim(where="(2.1)", says=says, found=found, verdict=holds(same.all()), evidence="sec-equivalence")
+    yield Claim(
+        where="(2.1)",
+        says=says,
+        found=found,
+        check=Zero(np.mean(~same)),
+        kind=Kind.IDENTITY,
+        evidence="sec-equivalence",
+    )
 
     same = np.isclose(mirrors["sum"] / 2, np.sign(own - fake) * np.maximum(own, fake))
     same &= np.isclose(mirrors["product"], own**2 - fake**2)
     says = "The mean matches the signed maximum, and the product a difference of squares."
     found = f"Both do, on {same.sum():,} of those pairs."
     yield Claim(
-        where="Section 2", says=says, found=found, verdict=holds(same.all()), evidence="sec-equivalence"
+        where="Section 2",
+        says=says,
+        found=found,
+        check=Zero(np.mean(~same)),
+        kind=Kind.IDENTITY,
+        evidence="sec-equivalence",
     )
 
 
@@ -71,7 +83,7 @@ def one_shot():
         where="Section 2",
         says=says,
         found=found,
-        verdict=holds(at_most(scores.fdp, 0.1) and scores.tpp.mean() > 0.5),
+        check=Every([at_most(scores.fdp, 0.1), positive(scores.tpp - 0.5)]),
         evidence="sec-other-methods",
     )
 
@@ -87,7 +99,7 @@ def moderate():
         where=where,
         says="The FDR of sBH is at most $q p_0/p = 0.09$.",
         found=found,
-        verdict=holds(at_most(fdp.sbh, 0.09)),
+        check=at_most(fdp.sbh, 0.09),
         evidence="sec-moderate",
     )
 
@@ -97,18 +109,18 @@ def moderate():
         where=where,
         says="sBH has slightly more power than DS.",
         found=found,
-        verdict=holds(positive(gain)),
+        check=positive(gain),
         evidence="sec-moderate",
     )
 
     behind = {name: tpp[name] - tpp.sbh for name in ("abhq", "gm", "knockoff-lcd", "knockoff-mle")}
     found = f"It has {behind['abhq'].mean():.2f} and {behind['gm'].mean():.2f} less."
-    verdict = holds(positive(behind["abhq"]) and positive(behind["gm"]))
+    check = Every([positive(behind["abhq"]), positive(behind["gm"])])
     yield Claim(
         where=where,
         says="sBH has less power than ABHq and GM.",
         found=found,
-        verdict=verdict,
+        check=check,
         evidence="sec-moderate",
     )
 
@@ -117,22 +129,22 @@ def moderate():
         f"and {tpp['knockoff-mle'].mean():.2f} on the MLE, and the text does not name their statistic."
     )
     ahead = [positive(behind[name]) for name in ("knockoff-lcd", "knockoff-mle")]
-    verdict = holds(all(ahead), "cannot be told" if any(ahead) else "not reproduced")
+    check = Readings(ahead)
     yield Claim(
         where=where,
         says="sBH has less power than knockoffs.",
         found=found,
-        verdict=verdict,
+        check=check,
         evidence="sec-moderate",
     )
 
     found = f"Its power is {tpp['cauchy-bh'].mean():.3f}."
-    verdict = holds(positive(tpp.sbh / 2 - tpp["cauchy-bh"]))
+    check = positive(tpp.sbh / 2 - tpp["cauchy-bh"])
     yield Claim(
         where="Section 3",
         says="BH on Cauchy ratios loses much power.",
         found=found,
-        verdict=verdict,
+        check=check,
         evidence="sec-moderate",
     )
 
@@ -148,7 +160,7 @@ def wide():
         where="Lemma 1",
         says="The rule (4.1) keeps the FDP down.",
         found=found,
-        verdict="cannot be told",
+        check=None,
         evidence="sec-aggregation",
     )
 
@@ -160,7 +172,8 @@ def wide():
         where="Section 5",
         says=says,
         found=found,
-        verdict=holds(fits == (p + 2, 2 * (p + 1))),
+        check=Zero(np.subtract(fits, (p + 2, 2 * (p + 1)))),
+        kind=Kind.IDENTITY,
         evidence="sec-fast",
     )
 
@@ -171,7 +184,8 @@ def wide():
         where="Section 5",
         says=says,
         found=found,
-        verdict=holds(fits == (p + 20, 20 * (p + 1))),
+        check=Zero(np.subtract(fits, (p + 20, 20 * (p + 1)))),
+        kind=Kind.IDENTITY,
         evidence="sec-fast",
     )
 
@@ -187,7 +201,7 @@ def wide():
             where="Figure 2",
             says=says,
             found=found,
-            verdict=holds(max(abs(fdp.mean()), abs(tpp.mean())) < CLOSE),
+            check=Zero([fdp.mean(), tpp.mean()], [fdp.sem(), tpp.sem()], slack=0.03),
             evidence="sec-fast",
         )
 

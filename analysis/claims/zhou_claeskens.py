@@ -1,364 +1,408 @@
-"""The checkable claims of Zhou and Claeskens, each with its verdict."""
+"""The claims of Zhou and Claeskens, each with the check that decides it."""
 
 import numpy as np
+import pandas as pd
 
 import logitfdr as lf
-from logitfdr.datasets import orthogonalised, with_products
+from logitfdr import logistic
 from logitfdr.selection.knockoffs.familywise import allowed_negatives, error_chance
 from logitfdr.studies import load_study
 
-from ..shared.correlations import model_of
-from .verdicts import CLOSE, Claim, holds, mended
+from .. import lcd_thresholds, wisconsin_named
+from ..shared.contests import rates
+from ..shared.medians import median_error
+from .verdicts import CURVE_ACCURACY, AtMost, Claim, Every, Kind, Positive, Readings, Zero
 
 
 def stored(name):
     return load_study(name).results()
 
 
-def limits():
-    means = stored("agreement").query("prevalence.isna()").groupby(["delta", "lam"]).mean(numeric_only=True)
-    fits = [lf.solve(lf.Model(delta, 0.2, 2), lam) for delta, lam in means.index]
-    theory = {
-        name: np.array([getattr(fit, name) for fit in fits])
-        for name in ("mse", "accuracy", "tpp", "fdp", "alpha")
-    }
-    gap = {name: (means[name] - values).abs() for name, values in theory.items()}
-    relative = (gap["mse"] / means.mse).max()
+def slack(runs):
+    """1/√p, the order of the error with which a study of p predictors meets a limit."""
+    return 1 / np.sqrt(runs.features.min())
+
+
+def largest(check):
+    return np.abs(check.values).max()
+
+
+def lasso_power(delta, sparsity, kappa2, fdr):
+    return lf.power(lf.Model(delta, sparsity, kappa2), fdr, "lasso")
+
+
+def system():
+    runs = stored("agreement").query("prevalence.isna()")
+    points = runs.groupby(["delta", "lam"])
+    limits = pd.concat(lf.solve(lf.Model(delta, 0.2, 2), lam).to_frame() for delta, lam in points.groups)
+
+    def agreement(name, unit=1):
+        gaps = points[name].mean().to_numpy() - limits[name].to_numpy()
+        return Zero(gaps / unit, points[name].sem().to_numpy() / unit, slack=slack(runs))
+
+    mse = agreement("mse", unit=limits.mse.to_numpy())
     yield Claim(
         where="(6), (9)",
         says="The system gives the lasso's limiting MSE.",
-        found=f"Simulated means are within {relative:.1%} at {len(means)} points.",
-        verdict=holds(relative < CLOSE),
+        found=f"Simulated means are within {largest(mse):.3f} of it, as a share of its value.",
+        check=mse,
         evidence="sec-agreement",
     )
-    printed = means.alpha * np.sqrt(means.kappa2 * means.features) - theory["alpha"]
-    found = (
-        f"With $\\lVert\\beta\\rVert^2$ below the line, the ratio is within {gap['alpha'].max():.3f} of "
-        f"$\\alpha$. As printed it grows with $p$."
-    )
-    yield Claim(
-        where="(8)",
-        says=r"$\hat\beta^\top\beta / \lVert\beta\rVert$ tends to $\alpha$.",
-        found=found,
-        verdict=mended(printed.max(), gap["alpha"].max()),
-        evidence="sec-agreement",
-    )
+
+    accuracy = agreement("accuracy")
     yield Claim(
         where="(11)",
         says="The system gives the limiting accuracy.",
-        found=f"Within {gap['accuracy'].max():.3f}.",
-        verdict=holds(gap["accuracy"].max() < CLOSE),
+        found=f"Simulated means are within {largest(accuracy):.3f} of it.",
+        check=accuracy,
         evidence="sec-agreement",
     )
-    found = (
-        f"Within {gap['tpp'].max():.3f} for the TPP and {gap['fdp'].max():.3f} for the FDP. The proof has a "
-        f"gap; the result stands."
-    )
+
+    tpp = agreement("tpp")
+    fdp = agreement("fdp")
+    error_there = fdp.errors[np.abs(fdp.values).argmax()]
     yield Claim(
         where="(16), (17), Figure 3",
-        says="The system gives the lasso's limiting FDP and TPP.",
-        found=found,
-        verdict=holds(max(gap["tpp"].max(), gap["fdp"].max()) < CLOSE),
+        says="The system gives the lasso's limiting TPP and FDP.",
+        found=f"The TPP is within {largest(tpp):.3f}. The FDP is within {largest(fdp):.3f}, and its standard "
+        f"error at that point is {error_there:.3f}. The proof takes an indicator to be Lipschitz, so this "
+        "rests on simulation.",
+        check=Every([tpp, fdp]),
         evidence="sec-fdp-tpp",
     )
 
-    curves = [lf.solve(lf.Model(delta, 0.2, 2), np.geomspace(0.02, 3, 100)) for delta in (0.5, 1, 5)]
-    minima = [np.sum(np.diff(np.sign(np.diff(curve.mse))) > 0) for curve in curves]
-    found = f"It has exactly one on {minima.count(1)} of the 3 curves."
+    alpha = agreement("alpha")
+    norm = np.sqrt(runs.kappa2.iloc[0] * runs.features.iloc[0])  # ‖β‖, by (A2)
+    printed = points.alpha.mean().to_numpy() * norm - limits.alpha.to_numpy()
+    yield Claim(
+        where="(8)",
+        says=r"$\hat\beta^\top\beta / \lVert\beta\rVert$ tends to $\alpha$.",
+        found=r"That grows like $\sqrt p$. With $\lVert\beta\rVert^2$ below the line it is within "
+        rf"{largest(alpha):.3f} of $\alpha$. The square may have been lost in our copy.",
+        check=Zero(printed, alpha.errors, slack=slack(runs)),
+        repair=alpha,
+        kind=Kind.SLIP,
+        evidence="sec-agreement",
+    )
+
+
+def figure_one():
+    models = [lf.Model(delta, 0.2, 2) for delta in (0.5, 1, 5)]
+    slopes = [np.diff(lf.solve(model, np.geomspace(0.02, 3, 100)).mse) for model in models]
+    minima = np.array([np.sum(np.diff(np.sign(slope)) > 0) for slope in slopes])
     yield Claim(
         where="Figure 1",
         says="The MSE has one minimum in the penalty.",
-        found=found,
-        verdict=holds(minima == [1, 1, 1]),
+        found=f"It has exactly one on {np.sum(minima == 1)} of the {len(minima)} curves.",
+        check=Zero(minima - 1),
         evidence="sec-agreement",
     )
-    far = lf.solve(lf.Model(1, 0.2, 2), 10)
-    found = (
-        f"At $\\lambda = 10$, $\\alpha$, $\\sigma$ and $\\gamma$ are below "
-        f"{np.ceil(1e3 * max(far.alpha, far.sigma, far.gamma)) / 1e3:g}, and the MSE is {far.mse:.3f}."
-    )
+
+    fits = [lf.solve(model, 100) for model in models]
+    vanishing = Zero([[fit.alpha, fit.sigma, fit.gamma, fit.mse - fit.model.kappa2] for fit in fits])
     yield Claim(
         where="Figure 1",
         says=r"At a large penalty the plotted unknowns vanish, and the MSE is $\kappa^2$.",
-        found=found,
-        verdict=holds(abs(far.mse - 2) + far.sigma < 1e-3),
+        found=rf"At $\lambda = 100$ the largest departure is {largest(vanishing):.6f}.",
+        check=vanishing,
+        kind=Kind.IDENTITY,
         evidence="sec-agreement",
     )
 
-    medians = stored("tuning").groupby(["delta", "sparsity"]).mse.median()
-    limits = [lf.tune(lf.Model(delta, sparsity, kappa2=2)).mse for delta, sparsity in medians.index]
-    excess = (medians / limits - 1).abs().max()
+
+def tuning():
+    runs = stored("tuning")
+    errors = runs.groupby(["delta", "sparsity"]).mse
+    least = np.array([lf.tune(lf.Model(delta, sparsity, 2)).mse for delta, sparsity in errors.groups])
+    excess = errors.median().to_numpy() / least - 1
     yield Claim(
         where="Figure 2",
         says="The least limiting MSE is close to the median under leave-one-out.",
-        found=f"Within {excess:.1%} in the four settings.",
-        verdict=holds(excess < 0.1),
+        found=f"With {runs.features.min()} predictors the median exceeds it by {excess.min():.3f} to "
+        f"{excess.max():.3f} of its value. The paper gives no number for “close”, and no size.",
+        check=Zero(excess, errors.agg(median_error).to_numpy() / least, slack=slack(runs)),
         evidence="sec-cross-validation",
     )
 
-    points = stored("penalties").groupby(["weights", "penalty", "lam"]).tpp.mean()
-    gaps = {
-        source: max(
-            abs(tpp - lf.solve(lf.Model(2, 0.1, 2), lam, name).tpp)
-            for (name, lam), tpp in points[source].items()
-        )
-        for source in ("oracle", "data")
-    }
-    found = (
-        f"With the true coefficients' weights the TPP is within {gaps['oracle']:.3f}. With estimated weights "
-        f"it is up to {gaps['data']:.2f} away; the authors say that this case needs more analysis."
-    )
+
+def penalties():
+    runs = stored("penalties")
+    checks = {}
+    for source, part in runs.groupby("weights"):
+        points = part.groupby(["penalty", "lam"]).tpp
+        limits = [lf.solve(lf.Model(2, 0.1, 2), lam, name).tpp for name, lam in points.groups]
+        checks[source] = Zero(points.mean() - limits, points.sem(), slack=slack(runs))
     yield Claim(
         where="Section 2.1",
-        says="The system covers SCAD, MCP and the bridge through their weights.",
-        found=found,
-        verdict=holds(gaps["oracle"] < CLOSE),
+        says="The system covers SCAD, MCP and the bridge through the weights $w(B)$.",
+        found=f"With those weights the TPP is within {largest(checks['oracle']):.3f}. With estimated ones it "
+        f"is up to {largest(checks['data']):.2f} away; the authors say that this case needs more analysis.",
+        check=checks["oracle"],
         evidence="sec-penalties",
     )
 
 
 def curves():
-    def lasso(delta, sparsity, kappa2, fdr):
-        return lf.power(lf.Model(delta, sparsity, kappa2), fdr, "lasso")
+    def gain_from_sparsity(delta, sparse, dense, fdr):
+        return lasso_power(delta, sparse, 2, fdr) - lasso_power(delta, dense, 2, fdr)
 
-    low = [lasso(2, sparsity, 2, fdr=0.1) for sparsity in (0.1, 0.5)]
-    high = [lasso(2, sparsity, 2, fdr=0.45) for sparsity in (0.1, 0.5)]
-    found = (
-        f"At $\\delta = 2$, the TPP for $s = 0.1$ against 0.5 is {low[0]:.2f} against {low[1]:.2f} at an FDP "
-        f"of 0.1, and {high[0]:.2f} against {high[1]:.2f} at 0.45. So it holds only at a large FDP."
-    )
-    verdict = holds(low[0] < low[1], "corrected" if high[0] < high[1] else "not reproduced")
+    wide = gain_from_sparsity(delta=0.5, sparse=0.01, dense=0.1, fdr=0.1)
+    low = gain_from_sparsity(delta=2, sparse=0.1, dense=0.5, fdr=0.1)
+    high = gain_from_sparsity(delta=2, sparse=0.1, dense=0.5, fdr=0.45)
     yield Claim(
-        where="Figure 4",
-        says="High sparsity costs power at a given FDP.",
-        found=found,
-        verdict=verdict,
-        evidence="sec-sparsity",
-    )
-    sparse = lasso(delta=0.5, sparsity=0.01, kappa2=2, fdr=0.1)
-    denser = lasso(delta=0.5, sparsity=0.1, kappa2=2, fdr=0.1)
-    found = f"At an FDP of 0.1 the TPP is {sparse:.3f} for $s = 0.01$ and {denser:.3f} for $s = 0.1$."
-    yield Claim(
-        where="Section 5",
-        says=r"With $p \ge n$, high sparsity gains power at a low FDP.",
-        found=found,
-        verdict=holds(sparse > denser),
+        where="Figure 4, with section 5",
+        says=r"A sparser signal can cost power at a given FDP, but gains at a low FDP when $p \ge n$.",
+        found=rf"At $\delta = 0.5$ and an FDP of 0.1 it changes the TPP by ${wide:+.2f}$. At $\delta = 2$ "
+        f"the change is ${high:+.2f}$ at an FDP of 0.45, and ${low:+.2f}$ at 0.1.",
+        check=Positive([wide, -high], accuracy=CURVE_ACCURACY),
         evidence="sec-sparsity",
     )
 
     gains = [
-        lasso(delta, share, 4, 0.2) - lasso(delta, share, 2, 0.2) for delta in (2, 5) for share in (0.1, 0.5)
+        lasso_power(delta, sparsity, 4, 0.2) - lasso_power(delta, sparsity, 2, 0.2)
+        for delta in (2, 5)
+        for sparsity in (0.1, 0.5)
     ]
     yield Claim(
         where="Figure 5",
         says="A stronger signal gains power.",
-        found=f"By {min(gains):.2f} to {max(gains):.2f} at an FDP of 0.2.",
-        verdict=holds(min(gains) > 0),
+        found=f"It gains {min(gains):.2f} to {max(gains):.2f} at an FDP of 0.2.",
+        check=Positive(gains, accuracy=CURVE_ACCURACY),
         evidence="sec-strength",
     )
-    one = [lasso(1, share, 2, fdr=0.2) for share in (0.1, 0.2)]
-    two = [lasso(2, share, 2, fdr=0.2) for share in (0.1, 0.2)]
-    found = (
-        f"For $s = 0.1$ (the text) and 0.2 (the caption): {two[0]:.3f} and {two[1]:.3f} at $\\delta = 2$; "
-        f"{one[0]:.3f} and {one[1]:.3f} at 1."
-    )
+
+    powers = np.array([[lasso_power(delta, s, 2, 0.2) for delta in (0.2, 0.5, 1, 2)] for s in (0.1, 0.2)])
+    enough = powers[:, -1]
+    best_other = powers[:, :-1].max()
     yield Claim(
         where="Figure 6",
         says=r"Of four ratios, only $\delta = 2$ gives a TPP of 0.2 at an FDP of 0.2.",
-        found=found,
-        verdict=holds(max(one) < 0.2 <= min(two)),
+        found=f"It gives {enough[0]:.3f} for $s = 0.1$ (the text) and {enough[1]:.3f} for $s = 0.2$ (the "
+        f"caption). The others give at most {best_other:.3f}.",
+        check=Positive([*(enough - 0.2), 0.2 - best_other], accuracy=CURVE_ACCURACY),
         evidence="sec-sample",
     )
 
+
+def linear_model():
     model = lf.Model(0.5, 0.1, 2)
-    linear_curves = [lf.linear_tradeoff(model, noise) for noise in (0.25, 4)]
-    linear = [np.interp(0.2, curve.fdp[::-1], curve.tpp[::-1]) for curve in linear_curves]
-    found = (
-        f"In Figure 3's setting at an FDP of 0.2: {lasso(0.5, 0.1, 2, 0.2):.2f}, against {linear[0]:.2f} for "
-        f"a linear model with noise variance 0.25 and {linear[1]:.2f} with 4. A label is worth less than the "
-        f"second."
-    )
+    power = lf.power(model, 0.2, "lasso")
+    log_odds, mass = model.log_odds_rule()
+    label_noise = 1 / (mass @ logistic.curvature(log_odds))
+    linear = []
+    for noise in (0.25, label_noise):
+        curve = lf.linear_tradeoff(model, noise)
+        linear.append(np.interp(0.2, curve.fdp[::-1], curve.tpp[::-1]))
     yield Claim(
         where="Section 2.3.1",
-        says="Power is much lower than for the linear lasso.",
-        found=found,
-        verdict=holds(lasso(0.5, 0.1, 2, 0.2) < linear[0] / 2),
+        says="Power is sharply lower than for the linear lasso. We take that to mean less than half.",
+        found=f"It depends on the linear model's noise, which the text does not give. At an FDP of 0.2 in "
+        f"Figure 3's setting the TPP is {power:.2f}. The linear lasso's is {linear[0]:.2f} at a noise "
+        f"variance of 0.25, and {linear[1]:.2f} at {label_noise:.1f}, which is the noise of a label.",
+        check=Readings([Positive(each / 2 - power, accuracy=CURVE_ACCURACY) for each in linear]),
         evidence="sec-linear",
     )
 
-    independent = lf.power(lf.Model(2, 0.1, 4, "two-point"), 0.1, "lasso")
-    chain = lf.power(model_of("chain", 0.5, 2, 0.1, 4, "two-point", 500), 0.1, "lasso")
-    null_blocks = lf.power(model_of("null blocks", 0.9, 2, 0.1, 4, "two-point", 500), 0.1, "lasso")
+
+def bound_under_correlation():
+    runs = stored("correlated").query("procedure == 'lasso' and delta == 2 and correlation.notna()")
+    runs = runs[np.isclose(runs["at"], 0.5**0.5)]  # the middle one of the study's five penalties
+    independent = lf.tradeoff(lf.Model(2, 0.1, 4, "two-point"))
+
+    def bound(fdp):
+        return np.interp(fdp, independent.fdp[::-1], independent.tpp[::-1])
+
+    rows = {}
+    for design, part in runs.groupby(["design", "correlation"]):
+        fdp = part.fdp.mean()
+        slope = (bound(fdp + 0.01) - bound(fdp - 0.01)) / 0.02
+        excess = part.tpp - bound(fdp) - slope * (part.fdp - fdp)  # linear, so that its error has the FDP's
+        rows[design] = {"fdp": fdp, "tpp": part.tpp.mean(), "excess": excess.mean(), "error": excess.sem()}
+    points = pd.DataFrame(rows).T
+    apart = points.loc["null blocks"].iloc[0]
+    mixed = points.drop("null blocks")
     yield Claim(
         where="Section 2.3.1",
-        says="Independent predictors bound the TPP under any correlation.",
-        found=f"Usually, but not always. At an FDP of 0.1 the TPP is {independent:.2f} with independent "
-        f"predictors, {chain:.2f} in a chain, and {null_blocks:.2f} if only the nulls are correlated.",
-        verdict=holds(max(chain, null_blocks) < independent + CLOSE),
+        says="A TPP that independent predictors cannot reach is out of reach under any correlation.",
+        found=f"With correlation among the nulls alone, simulation gives {apart.tpp:.2f} at an FDP of "
+        f"{apart.fdp:.2f}, where the bound is {bound(apart.fdp):.2f}. With the signals among the correlated "
+        f"columns, {np.sum(mixed.excess < 0)} of {len(mixed)} designs stay below it.",
+        check=Positive(-points.excess, points.error),
         evidence="sec-bound",
     )
 
 
-def knockoffs():
-    simulated = stored("knockoffs").groupby(["delta", "fdr"]).tpp.mean()
+def contest(runs, method, as_printed, lam=None):
+    """The limiting TPP, FDP and estimated FDP at fixed thresholds, against a study's counts."""
+    gaps = []
+    errors = []
+    for delta, part in runs.groupby("delta"):
+        means, error = rates(part)
+        model = lf.Model(delta, 0.2, 4)
+        limit = lf.tradeoff(model, method, cutoffs=means.index, lam=lam, as_printed=as_printed)
+        gaps.append(means - limit.to_frame()[means.columns].to_numpy())
+        errors.append(error)
+    return Zero(np.ravel(gaps), np.ravel(errors), slack=slack(runs))
 
-    def largest_gap(as_printed):
-        limits = [
-            lf.power(lf.Model(delta, 0.2, 4), fdr, as_printed=as_printed) for delta, fdr in simulated.index
-        ]
-        return (simulated - limits).abs().max()
 
-    printed = largest_gap(as_printed=True)
-    ours = largest_gap(as_printed=False)
-    found = (
-        f"Simulated power is up to {printed:.3f} from that limit, and within {ours:.3f} of the one that "
-        f"keeps $\\kappa^2$."
-    )
+def knockoff_limits():
+    runs = stored("lcd_thresholds")
+    printed = contest(runs, "knockoff", as_printed=True, lam=lcd_thresholds.LAM)
+    ours = contest(runs, "knockoff", as_printed=False, lam=lcd_thresholds.LAM)
     yield Claim(
-        where="Section 3, Figure 8",
-        says=r"The problem with knockoffs has signal strength $\kappa^2/2$.",
-        found=found,
-        verdict=mended(printed, ours),
-        evidence="sec-decide",
-    )
-    yield Claim(
-        where="(30) to (32)",
-        says="Given the right rescaling, these are the LCD limits.",
-        found=f"Within {ours:.3f}. Theorem 3.1 does not cover the LCD event; the result stands.",
-        verdict=holds(ours < CLOSE),
-        evidence="sec-decide",
-    )
-
-    model = lf.Model(2, 0.2, 4)
-    curve = lf.tradeoff(model, "knockoff")
-    bias = [np.interp(level, curve.fdp_hat[::-1], curve.bias[::-1]) for level in (0.05, 0.5)]
-    found = f"The bias is {bias[0]:.3f} where the estimate is 0.05, and {bias[1]:.3f} where it is 0.5."
-    yield Claim(
-        where="(34), Figure 7",
-        says="The estimated FDP is too high, and accurate when it is small.",
-        found=found,
-        verdict=holds(0 < bias[0] < min(0.01, bias[1])),
-        evidence="sec-bias",
-    )
-    loss = lf.power(model, 0.5, "lasso") - np.interp(0.5, curve.fdp[::-1], curve.tpp[::-1])
-    found = (
-        f"By {loss:.3f} at $\\delta = 2$ and an FDP of 0.5, which is less than the printed rescaling gives."
-    )
-    yield Claim(
-        where="Figure 8",
-        says="Knockoffs lose power to the lasso at a large FDP.",
-        found=found,
-        verdict=holds(loss > 0),
+        where="Section 3, (30) to (32)",
+        says=r"The system at $\delta/2$, $s/2$ and $\kappa^2/2$ gives the limits of the LCD statistic.",
+        found=rf"Simulation is up to {largest(printed):.3f} from those. If $\kappa^2$ is not halved, it is "
+        f"within {largest(ours):.3f}. Theorem 3.1 does not cover the event $W \\ge t$, so this rests on "
+        "simulation.",
+        check=printed,
+        repair=ours,
         evidence="sec-decide",
     )
 
-    runs = stored("error_rates")
-    without = runs.groupby("signals").fdp_offset_0.mean().max()
-    with_one = runs.groupby("signals").fdp_offset_1.mean().max()
-    found = (
-        f"At level 0.1 its FDR reaches {without:.2f}, and {with_one:.2f} with a +1. It is a standard rule, "
-        f"which controls a modified FDR and has the same limits."
-    )
-    yield Claim(
-        where="(23)",
-        says="The threshold controls the FDR.",
-        found=found,
-        verdict=mended(without - 0.1, with_one - 0.1),
-        evidence="sec-plus-one",
-    )
-    poisson = (runs["false_poisson_10"] >= 10).groupby(runs.signals).mean().max()
-    ours = (runs["false_negative-binomial_10"] >= 10).groupby(runs.signals).mean().max()
-    worst = error_chance(10, allowed_negatives(10, 0.1, "poisson"))
-    found = (
-        f"For $k = 10$ at level 0.1 the error rate reaches {poisson:.3f} ({worst:.3f} at worst in theory), "
-        f"and {ours:.3f} with a negative binomial."
-    )
-    yield Claim(
-        where="(27)",
-        says="A Poisson count gives conservative $k$-FWER control.",
-        found=found,
-        verdict=mended(poisson - 0.1, ours - 0.1),
-        evidence="sec-fwer",
-    )
-
-    counts = stored("signed_max").groupby("threshold").true.mean() / 100
-    gap = np.abs(counts - lf.tradeoff(model, "knockoff-lsm", cutoffs=counts.index).tpp).max()
-    found = (
-        f"The TPP is within {gap:.3f}, if the system is rescaled as above and solved at $\\lambda = t$. The "
-        f"paper names no penalty."
-    )
+    runs = stored("signed_max")
+    printed = contest(runs, "knockoff-lsm", as_printed=True)
+    ours = contest(runs, "knockoff-lsm", as_printed=False)
     yield Claim(
         where="(36) to (41)",
-        says="These are the LSM limits.",
-        found=found,
-        verdict=holds(gap < CLOSE),
+        says="The same system gives the limits of the LSM statistic.",
+        found=f"Simulation is up to {largest(printed):.3f} from those, and within {largest(ours):.3f} after "
+        r"the same repair. The paper names no penalty, and we solve at $\lambda = t$.",
+        check=printed,
+        repair=ours,
         evidence="sec-lsm",
     )
 
 
-def wisconsin():
-    expanded = with_products(lf.load_wisconsin()[0])
-    X = orthogonalised(expanded)
+def knockoff_curves():
+    biases = []
+    losses = []
+    model = lf.Model(2, 0.2, 4)
+    for as_printed in (True, False):
+        curve = lf.tradeoff(model, "knockoff", as_printed=as_printed)
+        biases.append(np.interp([0.05, 0.5], curve.fdp_hat[::-1], curve.bias[::-1]))
+        losses.append(lf.power(model, 0.5, "lasso") - np.interp(0.5, curve.fdp[::-1], curve.tpp[::-1]))
+    strict, loose = np.transpose(biases)
+    yield Claim(
+        where="(34), Figure 7",
+        says="The estimated FDP is too high, and less so when it is small.",
+        found=f"With either rescaling, the bias is at most {strict.max():.3f} where the estimate is 0.05, "
+        f"and at least {loose.min():.3f} where it is 0.5.",
+        check=Positive([strict, loose - strict], accuracy=CURVE_ACCURACY),
+        evidence="sec-bias",
+    )
+    yield Claim(
+        where="Figure 8",
+        says="Knockoffs lose power to the lasso at a large FDP.",
+        found=rf"At $\delta = 2$ and an FDP of 0.5 they lose {losses[0]:.3f} with the printed rescaling, and "
+        f"{losses[1]:.3f} with ours.",
+        check=Positive(losses, accuracy=CURVE_ACCURACY),
+        evidence="sec-decide",
+    )
+
+
+def thresholds():
+    runs = stored("error_rates")
+
+    def within_level(errors):
+        by_signals = errors.groupby(runs.signals)
+        return AtMost(by_signals.mean(), by_signals.sem(), bound=0.1)
+
+    printed = within_level(runs.fdp_offset_0)
+    ours = within_level(runs.fdp_offset_1)
+    yield Claim(
+        where="(23)",
+        says="The threshold controls the FDR.",
+        found=f"At level 0.1 its FDR reaches {largest(printed):.2f}, and {largest(ours):.2f} with a +1. It "
+        "is a standard rule, which controls a modified FDR and has the same limits.",
+        check=printed,
+        repair=ours,
+        evidence="sec-plus-one",
+    )
+
+    printed = within_level(runs["false_poisson_10"] >= 10)
+    ours = within_level(runs["false_negative-binomial_10"] >= 10)
+    worst = error_chance(10, allowed_negatives(10, 0.1, "poisson"))
+    yield Claim(
+        where="(27)",
+        says="A Poisson count gives conservative $k$-FWER control.",
+        found=f"For $k = 10$ at level 0.1 the error rate reaches {largest(printed):.3f} ({worst:.3f} at "
+        f"worst in theory), and {largest(ours):.3f} with a negative binomial count.",
+        check=printed,
+        repair=ours,
+        evidence="sec-fwer",
+    )
+
+
+def rotation():
+    expanded, X, _ = wisconsin_named.prepared("standardised")
     _, sizes, right = np.linalg.svd(expanded, full_matrices=False)
-    unit = X * np.sqrt(X.shape[1] / len(X))
+    rotated = X * np.sqrt(X.shape[1] / len(X))  # UVᵀ
     beta = np.eye(len(sizes))[0]
     target = expanded.to_numpy() @ beta
 
-    def relative_error(coef):
-        return np.linalg.norm(unit @ coef - target) / np.linalg.norm(target)
+    def misfit(coef):
+        return Zero(np.linalg.norm(rotated @ coef - target) / np.linalg.norm(target))
 
-    printed = relative_error(sizes * beta)  # diag(D)β
-    ours = relative_error(right.T @ (sizes * (right @ beta)))  # VDVᵀβ
-    likeness = np.median(np.abs(np.sum(unit * expanded.to_numpy(), axis=0))) / np.sqrt(len(X))
-    found = (
-        f"They are $VDV^\\top\\beta$. A new column's median correlation with the variable that it is named "
-        f"after is {likeness:.2f}."
-    )
+    printed = misfit(sizes * beta)
+    ours = misfit(right.T @ (sizes * (right @ beta)))
     yield Claim(
         where="Section 4",
-        says=r"The coefficients of $UV^\top$ are $\operatorname{diag}(D)\beta$, so its columns keep "
-        "their names.",
-        found=found,
-        verdict=mended(printed, ours),
+        says=r"The coefficients of $UV^\top$ are $\operatorname{diag}(D)\beta$.",
+        found=rf"Those miss $X\beta$ by {largest(printed):.1f} times its length, for one variable. They are "
+        r"$VDV^\top\beta$. The paper computes nothing from this formula.",
+        check=printed,
+        repair=ours,
+        kind=Kind.SLIP,
         evidence="sec-names",
     )
 
-    draws = stored("wisconsin").query("offset == 0").groupby(["fdr", "standardise", "intercept"]).selected
-    low = draws.quantile(0.025)
-    high = draws.quantile(0.975)
-    possible = ((low[0.05] <= 11) & (high[0.05] >= 11) & (low[0.25] <= 45) & (high[0.25] >= 45)).sum()
-    found = (
-        f"Draws give {low[0.05].min():.0f} to {high[0.05].max():.0f} and {low[0.25].min():.0f} to "
-        f"{high[0.25].max():.0f}. Both counts are ordinary under {possible} of our 3 readings of the "
-        f"preprocessing. The paper's own draw is unknown."
-    )
+
+def ordinary(draws, reported):
+    """Whether the paper's counts could be one of our draws. The error of a single draw is their spread."""
+    counts = draws[list(reported)]
+    return Zero(counts.mean() - list(reported.values()), counts.std(), resolution=np.inf)
+
+
+def wisconsin():
+    draws = stored("wisconsin_named").groupby("preparation")
+    medians = draws.median()
+    centred = medians.loc["raw, centred"]
     yield Claim(
         where="Section 4",
         says="Knockoffs select 11 columns at level 0.05, and 45 at 0.25.",
-        found=found,
-        verdict="cannot be told" if possible else "not reproduced",
+        found=f"Our medians run from {medians.strict.min():.0f} to {medians.strict.max():.0f} and from "
+        f"{medians.loose.min():.0f} to {medians.loose.max():.0f}, by the preparation of $X$, which the text "
+        f"does not give. Centred raw products give {centred.strict:.0f} and {centred.loose:.0f}.",
+        check=Readings([ordinary(part, {"strict": 11, "loose": 45}) for _, part in draws]),
         evidence="sec-draws",
     )
 
-    table, y = lf.load_wisconsin()
-    models = []
-    for design in (X, orthogonalised(with_products(table, standardise=False))):
-        for seed in range(3):
-            coef = lf.tune_lasso(design, y, "kfold", rng=seed).coef
-            models.append(lf.Model(len(X) / X.shape[1], np.mean(coef != 0), np.mean(coef**2)))
-    strict = np.array([lf.power(model, 0.05, as_printed=True) for model in models])
-    loose = np.array([lf.power(model, 0.25, as_printed=True) for model in models])
-    found = (
-        f"With our plug-in estimates and the printed rescaling, {strict.min():.0%} to {strict.max():.0%} and "
-        f"{loose.min():.0%} to {loose.max():.0%}, by the preprocessing and the folds. The paper does not "
-        f"report its estimates."
+    yield Claim(
+        where="Section 4",
+        says="Those 11 are products of six named variables, and the 45 include all six.",
+        found=f"With centred raw products, a median of {centred.products_of_six:.0f} of the first list are "
+        f"products of the six, and the second has {centred.of_six:.0f} of them. Uncentred, those counts are "
+        f"{medians.products_of_six['raw']:.0f} and {medians.of_six['raw']:.0f}. We have neither the paper's "
+        "preparation nor its draw, and “based on” six variables may not mean products of two of them.",
+        check=None,
+        evidence="sec-draws",
     )
-    verdict = holds(strict.max() < 0.05 and np.abs(loose - 0.1).max() < CLOSE, "cannot be told")
+
+    models = []
+    for preparation in wisconsin_named.PREPARATIONS:
+        _, X, y = wisconsin_named.prepared(preparation)
+        coef = lf.tune_lasso(X, y, "kfold", rng=0).coef
+        models.append(lf.Model(len(X) / X.shape[1], np.mean(coef != 0), np.mean(coef**2)))
+    strict = [lf.power(model, 0.05, as_printed=True) for model in models]
+    loose = [lf.power(model, 0.25, as_printed=True) for model in models]
     yield Claim(
         where="Figure 9",
         says="Power is below 5% at level 0.05, and about 10% at 0.25.",
-        found=found,
-        verdict=verdict,
+        found=f"The paper does not report the estimates behind this. Ours, with the printed rescaling, give "
+        f"{min(strict):.0%} to {max(strict):.0%} and {min(loose):.0%} to {max(loose):.0%}, by the "
+        "preparation.",
+        check=None,
         evidence="sec-figure-nine",
     )
 
@@ -366,42 +410,55 @@ def wisconsin():
 def discussion():
     means = stored("small_penalties").query("lam == 0.001").groupby("delta").mse.mean()
     gap = max(abs(mse / lf.solve(lf.Model(delta, 0.1, 2), 0.001).mse - 1) for delta, mse in means.items())
-    found = (
-        f"At $\\lambda = 0.001$ and $\\delta \\le 1$ we find one, within {gap:.1%} of the simulated MSE. The "
-        f"authors are right at $\\lambda = 0$."
-    )
     yield Claim(
         where="Section 5",
-        says=r"For $n \le p$ and a small penalty, a solution may not exist.",
-        found=found,
-        verdict="corrected" if gap < CLOSE else "cannot be told",
+        says=r"A solution does not always exist, and none was found for $n \le p$ and a small penalty. When "
+        "one exists is left open.",
+        found=rf"At $\lambda = 0$ there is none for $n \le p$. At $\lambda = 0.001$ we find one, within "
+        f"{gap:.1%} of the simulated MSE. We have no proof for every $\\lambda > 0$.",
+        check=None,
         evidence="sec-small-penalties",
     )
 
-    medians = stored("plug_in").groupby("method")[["s_hat", "kappa2_hat"]].median()
-    errors = np.abs(medians / [0.1, 4] - 1).max(axis=1)
-    pairs = {name: f"{row.s_hat:.2f} and {row.kappa2_hat:.1f}" for name, row in medians.iterrows()}
-    found = f"For $s = 0.1$ and $\\kappa^2 = 4$ it gives {pairs['plug-in']}."
+    runs = stored("plug_in")
+    means = runs.groupby("method")[["s_hat", "kappa2_hat"]].mean()
+    pairs = {name: f"{row.s_hat:.2f} and {row.kappa2_hat:.1f}" for name, row in means.iterrows()}
+    ratios = runs.query("method == 'plug-in'")[["s_hat", "kappa2_hat"]] / [0.1, 4]
     yield Claim(
-        where="Sections 2.3 and 4",
-        says="The plug-in estimate of the signal is biased.",
-        found=found,
-        verdict=holds(errors["plug-in"] > 0.2),
+        where="Section 2.3",
+        says="Plugging in estimates of the signal brings a bias.",
+        found=rf"For $s = 0.1$ and $\kappa^2 = 4$ the estimates average {pairs['plug-in']}: too many "
+        "signals, and too weak.",
+        check=Positive((ratios.mean() - 1) * [1, -1], ratios.sem()),
         evidence="sec-plug-in",
-    )
-    found = (
-        f"Averaged, it gives {pairs['bootstrap mean']}; as a bias correction, "
-        f"{pairs['bootstrap, corrected']}. The paper only suggests it, and may mean another scheme."
     )
     yield Claim(
         where="Section 5",
-        says="The bootstrap may improve that estimate.",
-        found=found,
-        verdict=holds(errors.filter(like="bootstrap").min() < errors["plug-in"] / 2, "cannot be told"),
+        says="The bootstrap is suggested for a better estimate.",
+        found=f"The paper names no scheme. Averaging resamples gives {pairs['bootstrap mean']}, and "
+        f"subtracting their bias {pairs['bootstrap, corrected']}.",
+        check=None,
         evidence="sec-plug-in",
     )
 
 
+PARTS = (
+    system,
+    figure_one,
+    tuning,
+    penalties,
+    curves,
+    linear_model,
+    bound_under_correlation,
+    knockoff_limits,
+    knockoff_curves,
+    thresholds,
+    rotation,
+    wisconsin,
+    discussion,
+)
+
+
 def claims():
-    for part in (limits, curves, knockoffs, wisconsin, discussion):
+    for part in PARTS:
         yield from part()

@@ -40,6 +40,7 @@ def use_style() -> None:
         "grid.alpha": 0.35,
         "legend.fontsize": 10,
         "legend.frameon": False,
+        "legend.handlelength": 2.8,  # long enough to show a whole period of each dash
         "lines.linewidth": 2,
         "lines.markersize": 5,
     }

@@ -29,6 +29,7 @@ def run(arguments: argparse.Namespace) -> None:
         from ..publishing import pdf
 
         browser = pdf.find_browser()
+        pdf.check_browser(browser)
     site = arguments.out.resolve() / "html"
     site.mkdir(parents=True, exist_ok=True)
     index = site / "index.html"
@@ -49,6 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
         warningiserror=True,
         keep_going=True,
     )
+    if isinstance(failed, KeyboardInterrupt):  # Jupyter Book catches it, and returns it
+        raise failed
     if failed:
         raise SystemExit("logitfdr: the book has the faults shown above.")
     if had_index:

@@ -6,6 +6,7 @@ import io
 import os
 import pkgutil
 import re
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,6 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot show
+    usual = signal.signal(signal.SIGTERM, _terminate)
     try:
         arguments.run(arguments)
         sys.stdout.flush()
@@ -56,7 +58,14 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(str(error))
     except KeyboardInterrupt:
         return 130
+    finally:
+        signal.signal(signal.SIGTERM, usual)
     return 0
+
+
+def _terminate(number: int, frame: object) -> None:
+    """Leave by an exception, as Ctrl-C does, so that drafts are deleted and kernels are ended."""
+    raise SystemExit(128 + number)
 
 
 def _refuse(message: str) -> int:

@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, ClassVar
+from weakref import WeakSet
 
 import jupytext
 import nbformat
@@ -26,6 +27,7 @@ from . import parameters
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SETS_FORMAT = 1
+_LONGEST_SOCKET = 100  # bytes: macOS allows a socket's path 103, and Jupyter adds a channel's number
 
 
 def chapter_names() -> list[str]:
@@ -36,12 +38,26 @@ def chapter_names() -> list[str]:
 class OwnKernel(AsyncKernelManager):
     """A kernel in this very Python, whichever kernels the user has registered."""
 
+    started: ClassVar[WeakSet[OwnKernel]] = WeakSet()
+
     def __init__(self, **options: Any) -> None:
-        transport = "ipc" if os.name == "posix" else "tcp"
         self.sockets = TemporaryDirectory()
-        address = str(Path(self.sockets.name, "kernel")) if transport == "ipc" else "127.0.0.1"
+        address = str(Path(self.sockets.name, "kernel"))
+        transport = "ipc"  # unlike a port, a socket's file cannot be taken by another kernel as it starts
+        if os.name != "posix" or len(os.fsencode(address)) > _LONGEST_SOCKET:
+            address = "127.0.0.1"
+            transport = "tcp"
         specs = KernelSpecManager(kernel_dirs=[])
         super().__init__(kernel_spec_manager=specs, transport=transport, ip=address, **options)
+        self.started.add(self)
+
+    @classmethod
+    def kill_all(cls) -> None:
+        """End the kernels that are running. Ctrl-C does not reach them, since each has its own session."""
+        for manager in list(cls.started):
+            process = getattr(manager.provisioner, "process", None)
+            if process:
+                process.kill()
 
 
 class Chapter:

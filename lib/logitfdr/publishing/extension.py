@@ -20,7 +20,7 @@ import logitfdr
 
 from .. import __version__
 from . import explorer, method_tables, provenance, speed
-from .chapters import Chapter, chapter_names
+from .chapters import Chapter, OwnKernel, chapter_names
 from .figures import FOR_SITE
 from .notebooks import for_jupyter, for_site
 from .plain import with_glue
@@ -68,9 +68,14 @@ def execute_all(names: list[str], set_name: str, files: Path) -> dict[str, Noteb
     chapters = [Chapter(name) for name in names]
     values = [chapter.values(set_name if set_name in chapter.sets else "paper") for chapter in chapters]
     with patch.dict(os.environ, KERNEL_ENVIRONMENT), ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        script = pool.submit(explorer.script)
-        executed = pool.map(Chapter.execute, chapters, values)
-        notebooks = dict(zip(names, tqdm(executed, "Executing chapters", len(names)), strict=True))
+        try:
+            script = pool.submit(explorer.script)
+            executed = pool.map(Chapter.execute, chapters, values)
+            notebooks = dict(zip(names, tqdm(executed, "Executing chapters", len(names)), strict=True))
+        except BaseException:  # a fault or Ctrl-C should not wait for the other chapters
+            pool.shutdown(wait=False, cancel_futures=True)
+            OwnKernel.kill_all()
+            raise
         (files / "explorer-values.js").write_text(script.result(), "utf-8")
     return notebooks
 

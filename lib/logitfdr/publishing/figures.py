@@ -1,4 +1,4 @@
-"""A figure's other forms: its numbers as a table, and its drawings for a notebook, a page and a phone."""
+"""A figure's drawings: for a notebook, for a page and for a phone."""
 
 import io
 import os
@@ -13,8 +13,11 @@ from matplotlib.collections import PathCollection, QuadMesh
 from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.figure import Figure
 
+from . import legends
+
 FOR_SITE = "LOGITFDR_SITE"  # set in a chapter's environment when its figures are wanted as SVG too
-PHONE_WIDTH = 4.0  # inches
+PHONE_WIDTH = 4.0  # inches, at which type of 10 points is about 12 pixels high on a phone
+_PHONE_SHARE = 0.85  # of a panel's height, which keeps it from being taller than wide
 
 
 def numbers(figure: Figure) -> pd.DataFrame:
@@ -62,6 +65,10 @@ def _series(ax: Axes) -> Iterator[tuple[Any, str, Any]]:
 def render(figure: Figure) -> tuple[bytes, dict[str, str]]:
     """A PNG and, for the site, SVG drawings by the ending of their file's name. Closes the figure."""
     plt.close(figure)
+    legend_heights = _legend_heights(figure)
+    legends.arrange(figure)
+    _resize(figure, figure.get_figwidth(), figure.get_figheight() - legend_heights)
+    _number_labelled_axes(figure)
     png = _save(figure, format="png", dpi=170)
     if not os.environ.get(FOR_SITE):
         return png, {}
@@ -70,33 +77,54 @@ def render(figure: Figure) -> tuple[bytes, dict[str, str]]:
     figure.set_layout_engine("none")  # the PNG has settled the layout
     drawings = {".svg": _svg(figure)}
     figure.set_layout_engine(engine)
-    if engine and _stack(figure):
+    if engine and can_stack(figure):
+        stack(figure)
         drawings["-phone.svg"] = _svg(figure)
     figure.set_size_inches(width, height)
     return png, drawings
 
 
-def _stack(figure: Figure) -> bool:
-    """Put the panels one above the other, unless some are tied together, as a colour bar is to its map."""
+def can_stack(figure: Figure) -> bool:
+    """Whether no panels are tied together, as a colour bar is to its map."""
     places = [ax.get_subplotspec() for ax in figure.axes]
-    if None in places or len(set(places)) < len(places) or figure.get_suptitle():
-        return False
-    height = figure.get_figheight() / len({place.rowspan.start for place in places if place})
+    return None not in places and len(set(places)) == len(places) and not figure.get_suptitle()
+
+
+def stack(figure: Figure) -> None:
+    """Put the panels one above the other, each with its labels and numbers, at a phone's width."""
+    places: list[Any] = [ax.get_subplotspec() for ax in figure.axes]
+    rows = len({place.rowspan.start for place in places})
+    panel_height = (figure.get_figheight() - _legend_heights(figure)) / rows
     grid = figure.add_gridspec(len(places), 1)
     for row, ax in enumerate(figure.axes):
         ax.set_subplotspec(grid[row])
-        for name, axis in {"x": ax.xaxis, "y": ax.yaxis}.items():
-            sharing = getattr(ax, f"get_shared_{name}_axes")().get_siblings(ax)
-            texts = [getattr(other, f"get_{name}label")() for other in [ax, *sharing]]
+        for axis, shared in ((ax.xaxis, ax.get_shared_x_axes()), (ax.yaxis, ax.get_shared_y_axes())):
+            siblings = [getattr(other, f"{axis.axis_name}axis") for other in shared.get_siblings(ax)]
+            texts = [other.get_label_text() for other in [axis, *siblings]]
             axis.set_label_text(next(filter(None, texts), ""), visible=True)
             axis.set_tick_params(label1On=True)
-    for legend in list(figure.legends):
-        texts = [text.get_text() for text in legend.get_texts()]
-        legend.remove()
-        figure.legend(list(filter(None, legend.legend_handles)), texts, loc="outside lower center")
-    lines = sum(len(legend.get_texts()) for legend in figure.legends)
-    figure.set_size_inches(PHONE_WIDTH, 0.85 * height * len(places) + 0.22 * lines)
-    return True
+    if len(places) > 1:
+        panel_height *= _PHONE_SHARE
+    figure.set_size_inches(PHONE_WIDTH, panel_height * len(places))
+    legends.arrange(figure)
+    _resize(figure, PHONE_WIDTH, figure.get_figheight())
+
+
+def _resize(figure: Figure, width: float, panels_height: float) -> None:
+    figure.set_size_inches(width, panels_height + _legend_heights(figure))
+
+
+def _legend_heights(figure: Figure) -> float:
+    """The inches taken by the legends that belong to no single panel."""
+    return sum(legend.get_window_extent().height for legend in figure.legends) / figure.dpi
+
+
+def _number_labelled_axes(figure: Figure) -> None:
+    """matplotlib hides the numbers of a shared axis, even where it has a label of its own."""
+    for ax in figure.axes:
+        for axis in (ax.xaxis, ax.yaxis):
+            if axis.get_label_text() and axis.label.get_visible() and not axis.get_ticklabels():
+                axis.set_tick_params(label1On=True)
 
 
 def _svg(figure: Figure) -> str:

@@ -3,33 +3,47 @@
 import ast
 import copy
 import html
+import itertools
 from collections.abc import Iterator
 from pathlib import Path
 
 from nbformat import NotebookNode
-from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from .. import __version__
-from .page import KEY
-from .plain import plain_markdown, references, with_glue
+from .page import KEY, quoted
+from .plain import GLUE, plain_markdown, references, with_glue
 
 UNFOLDED = {"parameters", "injected-parameters", "show-input"}
+PROSE = "computed-prose"  # the tag of a code cell that stands for Markdown
+_PREAMBLE = "from logitfdr.publishing.page import forget, quote\n\nforget()"
 
 
 def for_jupyter(executed: NotebookNode) -> NotebookNode:
-    """The notebook with plain Markdown, and its references at the end."""
+    """The notebook with plain Markdown, and its references at the end.
+
+    A paragraph with computed numbers becomes a hidden code cell, so that a rerun writes it afresh.
+    """
     notebook = _tidied(executed)
+    glued = _glued(notebook)
     cited = []
+    cells: list[NotebookNode] = []
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
-            cited.append(cell.source)
-            cell.source = plain_markdown(cell.source)
-        elif only_speaks(cell.source):
+            cited.append(with_glue(cell.source, glued))
+            cells.extend(_prose_cells(cell, glued))
+            continue
+        cells.append(cell)
+        if only_speaks(cell.source):
             cell.metadata.jupyter = {"source_hidden": True}
-        for output in cell.get("outputs", []):
+        for output in cell.outputs:
             if output.get("metadata", {}).get(KEY) is not None:
                 cited.append(output.data["text/plain"])
-                output.metadata[KEY] = {"glue": True} if "glue" in output.metadata[KEY] else {}
+                output.metadata[KEY] = {}
+    quoting = [cell for cell in cells if PROSE in cell.metadata.tags]
+    if quoting:
+        quoting[0].source = f"{_PREAMBLE}\n{quoting[0].source}"
+    notebook.cells = cells
     works = "".join(f"- {line}\n" for line in references("\n".join(cited)))
     closing = f"---\nMade with logitfdr {__version__}. To rerun it, install that with its `book` extra."
     if works:
@@ -44,10 +58,14 @@ def for_site(executed: NotebookNode, files: Path, link: str) -> NotebookNode:
     Figures and their numbers are written to the folder `files`, which the page reaches by `link`.
     """
     notebook = _tidied(executed)
-    return new_notebook(
-        cells=[part for cell in notebook.cells for part in _site_cells(cell, files, link)],
-        metadata=notebook.metadata,
-    )
+    glued = _glued(notebook)
+    cells = []
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cells.append(new_markdown_cell(with_glue(cell.source, glued)))
+        else:
+            cells.extend(_site_cells(cell, files, link))
+    return new_notebook(cells=cells, metadata=notebook.metadata)
 
 
 def only_speaks(code: str) -> bool:
@@ -62,29 +80,44 @@ def only_speaks(code: str) -> bool:
 
 
 def _tidied(executed: NotebookNode) -> NotebookNode:
-    """A copy with glued values in place, and without papermill's notes or progress bars."""
+    """A copy without papermill's notes or progress bars."""
     notebook = copy.deepcopy(executed)
     del notebook.metadata["papermill"]
-    glued = {}
-    for cell in notebook.cells:
-        for output in cell.get("outputs", []):
-            ours = output.get("metadata", {}).get(KEY, {})
-            glued.update(ours.get("glue", {}))
     for cell in notebook.cells:
         cell.metadata = {"tags": cell.metadata.get("tags", [])}
-        if cell.cell_type == "markdown":
-            cell.source = with_glue(cell.source, glued)
-        else:
+        if cell.cell_type == "code":
             cell.outputs = [
                 out for out in cell.outputs if out.get("name") != "stderr" or "Warning" in out.text
             ]
     return notebook
 
 
+def _glued(notebook: NotebookNode) -> dict[str, str]:
+    values = {}
+    for cell in notebook.cells:
+        for output in cell.get("outputs", []):
+            ours = output.get("metadata", {}).get(KEY, {})
+            values.update(ours.get("glue", {}))
+    return values
+
+
+def _prose_cells(cell: NotebookNode, glued: dict[str, str]) -> Iterator[NotebookNode]:
+    """A Markdown cell, cut at the paragraphs that quote glued values."""
+    paragraphs = plain_markdown(cell.source).split("\n\n")
+    runs = itertools.groupby(paragraphs, key=lambda paragraph: bool(GLUE.search(paragraph)))
+    for number, (computed, run) in enumerate(runs):
+        text = "\n\n".join(run)
+        name = f"{cell.id}-{number}"
+        if computed:
+            lines = "".join(f"    {line!r}\n" for line in text.splitlines(keepends=True))
+            output = new_output("display_data", quoted(text, glued))
+            metadata = {"tags": [PROSE], "jupyter": {"source_hidden": True}}
+            yield new_code_cell(f"quote(\n{lines})", id=name, outputs=[output], metadata=metadata)
+        else:
+            yield new_markdown_cell(text, id=name, metadata={"tags": []})
+
+
 def _site_cells(cell: NotebookNode, files: Path, link: str) -> Iterator[NotebookNode]:
-    if cell.cell_type == "markdown":
-        yield cell
-        return
     ours = [output.metadata[KEY] for output in cell.outputs if KEY in output.get("metadata", {})]
     others = [output for output in cell.outputs if KEY not in output.get("metadata", {})]
     if any("image/png" in output.get("data", {}) for output in others):

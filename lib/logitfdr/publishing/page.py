@@ -14,15 +14,17 @@ from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from IPython.display import display
+from IPython.display import DisplayHandle, display
 
 from . import figures
-from .plain import plain_markdown
+from .plain import GLUE, plain_markdown, with_glue
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 KEY = "logitfdr"  # of an output's metadata
+_glued: dict[str, str] = {}
+_quoting: dict[str, DisplayHandle] = {}  # where each text of `quote` stands
 
 
 def say(text: str) -> None:
@@ -35,7 +37,32 @@ def say(text: str) -> None:
 def glue(**values: str | float) -> None:
     """Name values, which any Markdown cell of the chapter can quote with the role `glue:text`."""
     texts = {name: _format(value) for name, value in values.items()}
-    _display({"text/plain": "\n".join(f"{name}: {text}" for name, text in texts.items())}, glue=texts)
+    listing = "\n".join(f"{name}: {text}" for name, text in texts.items())
+    _display({"text/plain": listing, "text/markdown": ""}, glue=texts)  # Jupyter shows the empty form
+    _glued.update(texts)
+    for text, place in _quoting.items():
+        if not texts.keys().isdisjoint(GLUE.findall(text)):
+            place.update(quoted(text, _glued), raw=True)
+
+
+def quote(text: str) -> None:
+    """Show prose that quotes glued values. Each is a gap until a later cell glues it, and is then filled in.
+
+    In a notebook for Jupyter this stands for the Markdown that quotes them, which could not follow a rerun.
+    """
+    _quoting[text] = display(quoted(text, _glued), raw=True, display_id=True)
+
+
+def quoted(text: str, values: Mapping[str, str]) -> dict[str, str]:
+    """The output of `quote`."""
+    gaps = dict.fromkeys(GLUE.findall(text), "…")
+    return {"text/markdown": plain_markdown(with_glue(text, {**gaps, **values}))}
+
+
+def forget() -> None:
+    """Drop the values that were glued, so that a run which stops early shows none from the run before."""
+    _glued.clear()
+    _quoting.clear()
 
 
 def literal(text: object) -> str:

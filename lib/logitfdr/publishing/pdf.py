@@ -11,7 +11,7 @@ from typing import Any
 import matplotlib
 import yaml
 from bs4 import BeautifulSoup
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Error, sync_playwright
 from pypdf import PdfReader
 
 from .. import __version__
@@ -23,7 +23,10 @@ BROWSERS = (
     "google-chrome",
     "chrome",
     "msedge",
+    "microsoft-edge",
+    "/Applications/Chromium.app/Contents/MacOS/Chromium",
     "/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",
+    "/Applications/Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
     r"C:\Program Files\Google\Chrome\Application\chrome.exe",
     r"C:\Program Files (x86)\Microsoft\Edge\Application\msedge.exe",
 )
@@ -38,7 +41,21 @@ def find_browser() -> str:
         program = shutil.which(name)
         if program:
             return program
-    raise ValueError("The PDF is printed by Chromium or Chrome: install one, or name it in LOGITFDR_BROWSER.")
+    if chosen:
+        raise ValueError(f"LOGITFDR_BROWSER names {chosen}, which is not a program that can be run.")
+    raise ValueError("The PDF needs Chromium, Chrome or Edge: install one, or name it in LOGITFDR_BROWSER.")
+
+
+def check_browser(browser: str) -> None:
+    """Raise if the browser does not start, which is better known before the book is built."""
+    with sync_playwright() as playwright:
+        try:
+            playwright.chromium.launch(executable_path=browser).close()
+        except Error as error:
+            cause = error.message.splitlines()[0].removeprefix("BrowserType.launch: ")
+            raise ValueError(
+                f"The browser {browser} did not start ({cause}). Name another in LOGITFDR_BROWSER."
+            ) from error
 
 
 def print_book(site: Path, out: Path, browser: str) -> None:

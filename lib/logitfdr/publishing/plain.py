@@ -8,6 +8,7 @@ from typing import Any
 from ..compendium import BOOK, ROOT
 
 ROLE = re.compile(r"\{([a-z:]+)\}`([^`]+)`")
+GLUE = re.compile(r"\{glue(?::text)?\}`([^`]+)`")
 EQUATION_END = r"\$\$ *\(([\w-]+)\)"
 FIGURE_NAME = r'"(fig-[a-z0-9-]+)"'
 DIRECTIVE = re.compile(r"^(:{3,}|`{3,})\{([\w-]+)\} *(.*)\n(?::[\w-]+:.*\n)*((?s:.*?))^\1$", re.MULTILINE)
@@ -21,11 +22,11 @@ def with_glue(text: str, values: Mapping[str, str]) -> str:
             raise RuntimeError(f"The prose quotes {role[1]!r}, which no cell has glued.")
         return values[role[1]]
 
-    return re.sub(r"\{glue(?::text)?\}`([^`]+)`", value, text)
+    return GLUE.sub(value, text)
 
 
 def plain_markdown(text: str) -> str:
-    """The text without roles, directives and labels."""
+    """The text without directives, labels and roles, except for those that quote glued values."""
     text = re.sub(r"^\([\w-]+\)=\n", "", text, flags=re.MULTILINE)
     text = re.sub(rf"\n?{EQUATION_END}", lambda end: f" \\tag{{{_numbers().get(end[1], '')}}}\n$$", text)
     return ROLE.sub(_role, DIRECTIVE.sub(_directive, text))
@@ -51,6 +52,8 @@ def _directive(found: re.Match[str]) -> str:
 
 def _role(found: re.Match[str]) -> str:
     role, target = found.groups()
+    if role.startswith("glue"):
+        return found[0]
     explicit = re.fullmatch(r"(?s)(.+?)\s*<.+>", target)
     if explicit:
         return explicit[1]

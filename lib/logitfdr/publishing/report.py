@@ -12,7 +12,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
 from ..compendium import BOOK
-from .notebooks import UNFOLDED, only_speaks
+from .notebooks import PROSE, UNFOLDED, only_speaks
 from .page import KEY
 
 # Only what Markdown marked as a formula is typeset, so a dollar or a backslash in a user's text stays one.
@@ -32,7 +32,7 @@ def report(notebook: NotebookNode) -> str:
         if "parameters" in tags:
             given = notebook.metadata.get(KEY, {}).get("parameters", {})
             parts.append(_code(_with_values(cell.source, given), "Parameters", unfolded=True))
-        elif "injected-parameters" not in tags and not only_speaks(cell.source):
+        elif tags.isdisjoint({"injected-parameters", PROSE}) and not only_speaks(cell.source):
             parts.append(_code(cell.source, "Code", unfolded=bool(UNFOLDED & tags)))
         parts.extend(_output(output, markdown) for output in cell.outputs)
     body = "\n".join(parts)
@@ -70,8 +70,6 @@ def _formula(tex: str, options: dict[str, bool]) -> str:
 def _output(output: NotebookNode, markdown: MarkdownIt) -> str:
     data = output.get("data", {})
     metadata = output.get("metadata", {})
-    if "glue" in metadata.get(KEY, {}):
-        return ""
     if "image/png" in data:
         attributes = [f'{key}="{escape(str(text))}"' for key, text in metadata.get("image/png", {}).items()]
         return f'<img src="data:image/png;base64,{data["image/png"]}" {" ".join(attributes)}>'

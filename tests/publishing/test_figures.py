@@ -1,0 +1,78 @@
+import matplotlib.pyplot as plt
+import pytest
+from matplotlib.collections import LineCollection
+from matplotlib.lines import Line2D
+
+from logitfdr import plots
+from logitfdr.publishing import figures, legends
+
+plt.switch_backend("agg")
+
+
+@pytest.fixture(autouse=True)
+def style():
+    with plt.rc_context():
+        plots.use_style()
+        yield
+    plt.close("all")
+
+
+def marks(legend):
+    """How each line in a legend is drawn, and how many error bars it holds."""
+    lines = [(line.get_marker(), line.get_linestyle(), line.get_color()) for line in legend.findobj(Line2D)]
+    return lines, len(legend.findobj(LineCollection))
+
+
+def test_a_phones_legend_fits_and_keeps_its_dashes_markers_and_error_bars():
+    figure, (left, right) = plots.panels(2)
+    for number, look in enumerate(["o--", "s:", "^", "v-."]):
+        left.errorbar([0, 1], [number, 1], 0.1, fmt=look, label=f"a long name for method {number}")
+    right.plot([0, 1], "--", label="theory")
+    plots.legend_below(figure)
+    before = marks(figure.legends[0])
+    figures.stack(figure)
+    figure.draw_without_rendering()
+    assert before[1] == 4
+    assert marks(figure.legends[0]) == before
+    assert figure.legends[0].get_window_extent().width <= figure.bbox.width
+    assert right.bbox.y1 < left.bbox.y0
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax: ax.plot([0, 1], [0, 1], label="line"),
+        lambda ax: ax.plot(0.5, 0.5, "o", label="point"),
+        lambda ax: ax.scatter(0.5, 0.5, label="point"),
+        lambda ax: ax.bar(0.5, 1, label="bar"),
+        lambda ax: ax.fill_between([0, 1], 0, 1, label="band"),
+    ],
+)
+def test_a_legend_is_moved_off_the_data(draw):
+    figure, (ax,) = plots.panels(1)
+    draw(ax)
+    ax.set(xlabel="x", xlim=(0, 1), ylim=(0, 1))
+    legend = ax.legend(loc="center")
+    figure.draw_without_rendering()
+    assert legends.covers_data(ax)
+    figures.render(figure)
+    figure.draw_without_rendering()
+    assert legend.get_window_extent().y0 >= 0
+    assert legend.get_window_extent().y1 <= ax.xaxis.label.get_window_extent().y0
+
+
+def test_a_legend_in_a_free_corner_stays_there():
+    figure, (ax,) = plots.panels(1)
+    ax.plot([0, 1], [0, 1], label="line")
+    legend = ax.legend(loc="upper left")
+    figures.render(figure)
+    figure.draw_without_rendering()
+    assert ax.bbox.contains(*legend.get_window_extent().min)
+
+
+def test_a_shared_axis_with_a_label_has_its_numbers():
+    figure, axes = plots.panels(4, sharex=True, sharey=True)
+    for ax in axes:
+        ax.set(xlabel="x", ylabel="y")
+    figures.render(figure)
+    assert all(ax.get_xticklabels() and ax.get_yticklabels() for ax in axes)

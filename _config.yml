@@ -31,6 +31,11 @@ sphinx:
   config:
     # The project's address on GitHub. Once it is set, pages link to the repository and to Binder.
     logitfdr_repository: ""
+    # Searches that should lead to a page first, whichever other pages use the same words.
+    logitfdr_keywords:
+      book/planning: [sample size, power analysis, power calculation, how many samples]
+      book/your-data: [my data, report]
+      book/rerunning: [install]
     nb_custom_formats: {.py: [nbformat.reads, {as_version: 4}]}
     nb_code_prompt_show: Show the code
     nb_code_prompt_hide: Hide the code
@@ -46,7 +51,8 @@ sphinx:
     myst_heading_anchors: 3
     numfig_format: {figure: Figure %s, table: Table %s}
     html_static_path: [book/_static]
-    html_css_files: [book.css]
+    html_css_files: [book.css, fit.css]
+    html_js_files: [fit.js]
     html_copy_source: false
     html_theme_options:
       navbar_persistent: []  # or the menu stays shut on a phone

@@ -19,7 +19,7 @@ from tqdm import tqdm
 import logitfdr
 
 from .. import __version__
-from . import explorer, method_tables, provenance, speed
+from . import explorer, method_tables, provenance, search, speed
 from .chapters import Chapter, OwnKernel, chapter_names
 from .figures import FOR_SITE
 from .notebooks import for_jupyter, for_site
@@ -82,6 +82,7 @@ def execute_all(names: list[str], set_name: str, files: Path) -> dict[str, Noteb
 
 def _configure(app: Sphinx, config: Config) -> None:
     config.version = config.release = __version__
+    config.mathjax_path = "mathjax/tex-svg-full.js"  # a drawing stays sharp when it is shrunk to fit
     theme = config.html_theme_options
     theme["extra_footer"] = theme["extra_footer"].format(version=__version__)
     repository = config.logitfdr_repository
@@ -94,6 +95,7 @@ def _execute(app: Any, env: Any, docnames: list[str]) -> None:
     names = [name for name in chapter_names() if f"book/{name}" in docnames]
     app.files = Path(app.outdir, "files")
     app.files.mkdir(parents=True, exist_ok=True)
+    app.sections = []
     app.chapters = execute_all(names, app.config.logitfdr_set, app.files)
 
 
@@ -147,6 +149,19 @@ def _drop_thebe(app: Sphinx, page: str, template: str, context: dict[str, Any], 
     scripts[:] = [script for script in scripts if "thebe" not in f"{script.filename} {script.attributes}"]
 
 
+def _index(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
+    """Gather each page's sections for the search page, which Sphinx writes after all of them."""
+    if doctree:
+        entries = list(search.sections(page, doctree))
+        entries[0]["keywords"] = app.config.logitfdr_keywords.get(page, [])
+        app.sections.extend(entries)
+    elif page == "search":
+        Path(app.outdir, "_static").mkdir(exist_ok=True)
+        Path(app.outdir, "_static", "sections.js").write_text(search.script(app.sections), "utf-8")
+        app.add_js_file("sections.js")
+        app.add_js_file("search.js")
+
+
 def _rerun(chapter: Chapter, config: Config) -> str:
     name = chapter.name
     options = ["" if set_name == "paper" else f" --set {set_name}" for set_name in chapter.sets]
@@ -170,11 +185,13 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("logitfdr_set", "paper", "env")
     app.add_config_value("logitfdr_repository", "", "env")
     app.add_config_value("logitfdr_pdf", False, "env")
+    app.add_config_value("logitfdr_keywords", {}, "env")
     app.add_role("pdf", PdfLink())
     app.add_directive("drawing", Drawing)
     app.connect("config-inited", _configure)
     app.connect("env-before-read-docs", _execute)
     app.connect("source-read", _substitute)
+    app.connect("html-page-context", _index)
     app.connect("html-page-context", _drop_thebe, priority=900)
     app.connect("autodoc-process-docstring", _keep_bars)
     return {"version": __version__}

@@ -3,6 +3,7 @@
 import io
 import os
 import posixpath
+import re
 import shutil
 from html import escape
 from pathlib import Path
@@ -12,10 +13,12 @@ import matplotlib
 import yaml
 from bs4 import BeautifulSoup
 from playwright.sync_api import Error, sync_playwright
-from pypdf import PdfReader
+from pypdf import PdfReader, PdfWriter
+from pypdf.generic import Fit
 
 from .. import __version__
 from ..compendium import BOOK, ROOT, replacing
+from .search import readable
 
 BROWSERS = (
     "chromium",
@@ -32,6 +35,22 @@ BROWSERS = (
 )
 ONLINE_ONLY = {"explorer", "api", "changelog"}
 NOT_PRINTED = ".headerlink, details.hide, a.numbers, .online, script, source"
+NUMBER_CONTENTS = """numbers => {
+    for (const link of document.querySelectorAll("nav a:not([hidden])")) {
+        link.lastChild.textContent = numbers[link.hash.slice(1)];
+    }
+}"""
+# No page may break within a chapter's last 200 pixels, or ten lines, so none holds only a stray line or two.
+KEEP_ENDINGS_TOGETHER = """() => {
+    for (const article of document.querySelectorAll("article")) {
+        const ending = article.getBoundingClientRect().bottom - 200;
+        for (const block of article.querySelectorAll("*")) {
+            const box = block.getBoundingClientRect();
+            if (box.top > ending) block.style.breakBefore = "avoid";
+            if (box.bottom > ending && block.matches("p")) block.style.breakInside = "avoid";
+        }
+    }
+}"""
 
 
 def find_browser() -> str:
@@ -60,41 +79,77 @@ def check_browser(browser: str) -> None:
 
 def print_book(site: Path, out: Path, browser: str) -> None:
     """Print twice: the first copy tells on which page each entry of the contents falls."""
+    parts = _parts(site)
     document = site / "book" / "_print.html"
-    document.write_text(_document(site), "utf-8")
+    document.write_text(_document(parts), "utf-8")
     try:
-        with sync_playwright() as playwright, replacing(out) as draft:
+        with sync_playwright() as playwright:
             page = playwright.chromium.launch(executable_path=browser).new_page()
             page.goto(document.as_uri(), timeout=300_000)
             page.evaluate("MathJax.startup.promise.then(() => document.fonts.ready).then(() => true)")
-            proof: Any = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
-            places = proof.named_destinations.items()
-            numbers = {
-                f"#{name.lstrip('/')}": proof.get_destination_page_number(at) + 1 for name, at in places
-            }
-            fill = "a => a.lastChild.textContent = numbers[a.getAttribute('href')]"
-            page.evaluate(f"numbers => document.querySelectorAll('nav a').forEach({fill})", numbers)
-            page.pdf(path=draft, prefer_css_page_size=True, print_background=True, outline=True, tagged=True)
+            page.evaluate(KEEP_ENDINGS_TOGETHER)
+            proof = PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True)))
+            numbers = {anchor: index + 1 for anchor, (index, _) in _places(proof).items()}
+            page.evaluate(NUMBER_CONTENTS, numbers)
+            printed = page.pdf(prefer_css_page_size=True, print_background=True, tagged=True)
     finally:
         document.unlink()
+    with replacing(out) as draft:
+        _with_bookmarks(PdfReader(io.BytesIO(printed)), parts).write(draft)
 
 
-def _document(site: Path) -> str:
+def _places(book: Any) -> dict[str, tuple[int, float]]:
+    """For each anchor that a link leads to, the index of its page and its height there."""
+    return {
+        name.lstrip("/"): (book.get_destination_page_number(place), place.top)
+        for name, place in book.named_destinations.items()
+    }
+
+
+def _with_bookmarks(book: PdfReader, parts: dict[str, list[Any]]) -> PdfWriter:
+    """Chromium's own bookmarks double the title of a heading that begins a page."""
+    places = _places(book)
+    writer = PdfWriter(clone_from=book)
+
+    def bookmark(title: str, anchor: str, parent: Any) -> Any:
+        index, top = places[anchor]
+        text = re.sub(r"\\\((.*?)\\\)", lambda formula: readable(formula[1]), title)
+        return writer.add_outline_item(text, index, parent, fit=Fit.xyz(top=top), is_open=parent is None)
+
+    for caption, articles in parts.items():
+        part = bookmark(caption, articles[0]["id"], None) if caption else None
+        for article in articles:
+            chapter = bookmark(article.h1.text, article["id"], part)
+            for heading in article.select("h2"):
+                bookmark(heading.text, heading.parent["id"], chapter)
+    return writer
+
+
+def _parts(site: Path) -> dict[str, list[Any]]:
+    """The printed pages of each part, by its caption. The front page is in a part with none."""
     toc = yaml.safe_load((ROOT / "_toc.yml").read_text("utf-8"))
+    parts = {"": [_article(site, posixpath.basename(toc["root"]))]}
+    for part in toc["parts"]:
+        names = [posixpath.basename(chapter["file"]) for chapter in part["chapters"]]
+        parts[part["caption"]] = [_article(site, name) for name in names if name not in ONLINE_ONLY]
+    return parts
+
+
+def _document(parts: dict[str, list[Any]]) -> str:
     title = escape(yaml.safe_load((ROOT / "_config.yml").read_text("utf-8"))["title"])
     contents = []
     articles = []
-    toc["parts"].insert(0, {"caption": "", "chapters": [{"file": toc["root"]}]})
-    for part in toc["parts"]:
-        contents.append(f"<p>{escape(part['caption'])}</p>")
-        for name in (posixpath.basename(chapter["file"]) for chapter in part["chapters"]):
-            if name not in ONLINE_ONLY:
-                article = _article(site, name)
-                articles.append(article)
-                heading = article.h1.decode_contents()
-                contents.append(f'<a href="#{name}"><span>{heading}</span><span>000</span></a>')
+    for caption, members in parts.items():
+        contents.append(f"<p>{escape(caption)}</p>")
+        for article in members:
+            articles.append(article)
+            heading = article.h1.decode_contents()
+            contents.append(f'<a href="#{article["id"]}"><span>{heading}</span><span>000</span></a>')
+            # A PDF records where a section is only if a link leads to it.
+            contents.extend(f'<a href="#{h2.parent["id"]}" hidden></a>' for h2 in article.select("h2"))
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf").as_uri()  # it ships the STIX fonts
-    style = (BOOK / "_static" / "print.css").read_text("utf-8").replace("FONTS", fonts)
+    style = (BOOK / "_static" / "print.css").read_text("utf-8")
+    style = style.replace("FONTS", fonts).replace("VERSION", __version__)
     return (
         f'<!doctype html><html lang="en"><meta charset="utf-8"><title>{title}</title><style>{style}</style>'
         '<script>MathJax = {options: {ignoreHtmlClass: "mathjax_ignore", processHtmlClass: "math"}}</script>'
@@ -118,6 +173,8 @@ def _article(site: Path, name: str) -> Any:
         file, _, anchor = link["href"].partition("#")
         target = posixpath.basename(file).removesuffix(".html") or name
         link["href"] = f"#{target}--{anchor}" if anchor else f"#{target}"
+        if target in ONLINE_ONLY:
+            link.append(" (on the website only)")
         if target in ONLINE_ONLY or file.startswith(("../files", "../logitfdr.pdf")):
             link.unwrap()
     return article

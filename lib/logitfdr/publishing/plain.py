@@ -108,7 +108,7 @@ def _numbers() -> dict[str, str]:
         for pattern in (EQUATION_END, FIGURE_NAME):
             labels = dict.fromkeys(re.findall(pattern, text))
             for number, label in enumerate(labels, 1):
-                numbers[label] = f"{chapter}.{number}"
+                numbers[label] = f"{chapter}.{number}" if chapter else str(number)  # the front page has none
     return numbers
 
 

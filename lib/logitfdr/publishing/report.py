@@ -23,6 +23,8 @@ def report(notebook: NotebookNode) -> str:
     """The page for a notebook from `for_jupyter`."""
     markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
     markdown.use(dollarmath_plugin, renderer=_formula, double_inline=True)
+    markdown.add_render_rule("table_open", lambda *_: '<div class="scrolls"><table>')
+    markdown.add_render_rule("table_close", lambda *_: "</table></div>")
     parts = []
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
@@ -38,13 +40,19 @@ def report(notebook: NotebookNode) -> str:
     body = "\n".join(parts)
     title = re.findall("<h1>(.*)</h1>", body)[0]
     typesetter = files("sphinx-mathjax-offline").joinpath("static/mathjax/tex-svg-full.js").read_text("utf-8")
-    script = f"<script>{MATHJAX}</script><script>{typesetter}</script>" if 'class="math' in body else ""
+    scripts = [MATHJAX, typesetter] if 'class="math' in body else []
+    scripts.append(_static("fit.js"))
+    closing = "".join(f"<script>{script}</script>" for script in scripts)
     return (
         '<!doctype html>\n<html lang="en"><head><meta charset="utf-8">'
         f'<meta name="viewport" content="width=device-width, initial-scale=1"><title>{title}</title>'
-        f"<style>{(BOOK / '_static' / 'report.css').read_text('utf-8')}</style></head>\n"
-        f'<body class="report">\n{body}\n{script}</body></html>\n'
+        f"<style>{_static('report.css')}{_static('fit.css')}</style></head>\n"
+        f'<body class="report">\n{body}\n{closing}</body></html>\n'
     )
+
+
+def _static(name: str) -> str:
+    return (BOOK / "_static" / name).read_text("utf-8")
 
 
 def _code(source: str, title: str, unfolded: bool) -> str:

@@ -1,0 +1,72 @@
+import re
+import unicodedata
+
+import pytest
+from pypdf import PdfReader
+
+import logitfdr as lf
+from logitfdr.publishing.pdf import _parts
+
+FOOTER = re.compile(rf"(\d+) ?logitfdr {re.escape(lf.__version__)}")
+EQUATION_NUMBER = re.compile(r"\(\d+\.\d+\)")
+
+
+@pytest.fixture(scope="module")
+def book(site):
+    return PdfReader(site / "logitfdr.pdf")
+
+
+@pytest.fixture(scope="module")
+def texts(book):
+    return [page.extract_text() for page in book.pages]
+
+
+@pytest.fixture(scope="module")
+def pages(texts):
+    return [" ".join(unicodedata.normalize("NFKC", text).split()) for text in texts]  # undoes ligatures
+
+
+def bookmarks(outline):
+    for item in outline:
+        yield from bookmarks(item) if isinstance(item, list) else [item]
+
+
+def test_the_contents_point_at_the_chapters(pages):
+    entries = re.findall(r"(\d+)\. \D+ (\d+)", FOOTER.sub("", pages[1]))
+    assert len(entries) >= 5
+    for chapter, number in entries:
+        assert FOOTER.sub("", pages[int(number) - 1]).strip().startswith(f"{chapter}. ")
+    assert "Bibliography" in " ".join(pages[-5:])
+    assert "\\(" not in " ".join(pages)
+
+
+def test_each_page_after_the_title_has_the_version_and_its_number(pages):
+    assert [FOOTER.search(text)[1] for text in pages[1:]] == [str(n) for n in range(2, len(pages) + 1)]
+
+
+def test_each_bookmark_has_the_words_of_a_heading_on_its_page(book, pages):
+    marks = [mark for mark in bookmarks(book.outline) if not re.match(r"[IVX]+\. ", mark.title)]
+    assert len(marks) > 100
+    for mark in marks:
+        assert not re.fullmatch(r"(.{3,})\1", mark.title)
+        longest = max(re.findall("[A-Za-z]+", mark.title), key=len)
+        assert longest in pages[book.get_destination_page_number(mark)], mark.title
+
+
+def test_no_page_holds_only_a_line_or_two(texts):
+    lines = {number: text.count("\n") for number, text in enumerate(texts, 1)}
+    assert [number for number, count in lines.items() if count < 5 and number > 1] == []
+
+
+def test_no_equations_number_is_sliced_across_two_pages(site, pages):
+    """A line that is sliced is in the text of both pages, so its number would be there once too often."""
+    articles = [article for part in _parts(site).values() for article in part]
+    written = EQUATION_NUMBER.findall(" ".join(article.text for article in articles))
+    printed = EQUATION_NUMBER.findall(" ".join(pages))
+    numbers = {number.text for article in articles for number in article.select(".eqno")}
+    assert len(numbers) > 30
+    assert [number for number in numbers if printed.count(number) > written.count(number)] == []
+
+
+def test_a_pointer_to_a_page_that_is_not_printed_says_so(pages):
+    assert re.search(r"explorer \(on the web(- )?site only\)", " ".join(pages[:6]), re.IGNORECASE)

@@ -3,10 +3,12 @@
 import logitfdr as lf
 from logitfdr.studies import Study
 
+FEATURES = 200
+
 
 def replicate(rng, *, kappa2, prevalence, margin):
     delta = margin * lf.mle_boundary(kappa2, prevalence)
-    X, y, _ = lf.Model(delta, 1, kappa2, "two-point", prevalence).draw(200, rng=rng)
+    X, y, _ = lf.Model(delta, 1, kappa2, "two-point", prevalence).draw(FEATURES, rng=rng)
     try:
         lf.lasso_path(X, y, 0)
     except lf.NoSolutionError:

@@ -1,7 +1,7 @@
 # %% [markdown]
 # # The papers' claims
 #
-# **What holds?** We count the papers' results apart from their algebra and their misprints.
+# **What holds?** We count the papers' substantive claims apart from their algebra and their misprints.
 #
 # - Of {glue:text}`zhou2024_results` in {cite:t}`zhou2024`, {glue:text}`zhou2024_tally`.
 # - Of {glue:text}`li2023_results` in {cite:t}`li2023`, {glue:text}`li2023_tally`.
@@ -52,7 +52,7 @@ from logitfdr.words import plural
 # - **Open:** no check of ours could settle it, because the authors pose it as a question or the text leaves
 #   out what a check needs.
 #
-# ## The first paper's results
+# ## The first paper
 
 # %%
 claims = {"zhou2024": list(zhou_claeskens.claims()), "li2023": list(li_yao_zhang.claims())}
@@ -76,13 +76,13 @@ def list_claims(chosen, caption):
     table(pd.DataFrame(rows), f"{caption}: {tally(chosen)}. Each verdict links to its evidence.")
 
 
-list_claims(of_kind("zhou2024", Kind.RESULT), "The results of {cite:t}`zhou2024`")
+list_claims(of_kind("zhou2024", Kind.RESULT), "The substantive claims of {cite:t}`zhou2024`")
 
 # %% [markdown]
-# ## The second paper's results
+# ## The second paper
 
 # %%
-list_claims(of_kind("li2023", Kind.RESULT), "The results of {cite:t}`li2023`")
+list_claims(of_kind("li2023", Kind.RESULT), "The substantive claims of {cite:t}`li2023`")
 
 # %% [markdown]
 # ## Identities
@@ -121,4 +121,4 @@ for paper in claims:
 # %%
 for paper in claims:
     results = of_kind(paper, Kind.RESULT)
-    glue(**{f"{paper}_results": plural(len(results), "result"), f"{paper}_tally": tally(results)})
+    glue(**{f"{paper}_results": plural(len(results), "substantive claim"), f"{paper}_tally": tally(results)})

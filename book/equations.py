@@ -2,10 +2,14 @@
 # # Six equations for the lasso
 #
 # **What does a penalised logistic regression do when there are about as many predictors as samples?**
-# Each fitted coefficient behaves like the true one, shrunk, blurred by Gaussian noise and then
-# soft-thresholded. Six equations, studied by {cite:t}`salehi2019` and {cite:t}`zhou2024`, say by how much.
-# They need only three numbers about the study, and no data. Below we solve them, and compare the solution
-# with real fits: the largest gap in the share of signals found is {glue:text}`largest_gap`.
+# Each fitted coefficient behaves like the true one, shrunk, blurred by Gaussian noise, and set to zero if it
+# is small. Six equations say by how much. They are due to {cite:t}`salehi2019`, and {cite:t}`zhou2024` use
+# them to predict false discoveries. They need only three numbers about the study, and no data. Below we solve
+# them, and compare the solution with real fits: the largest gap in the share of signals found is
+# {glue:text}`largest_gap`.
+#
+# In this part, "the paper" is {cite:t}`zhou2024`. Its equations have plain numbers, such as (6), and ours
+# have the chapter's number too.
 
 # %% tags=["parameters"]
 delta = 1.0  # samples per predictor, in the worked example
@@ -21,6 +25,7 @@ replications = 50
 # %% tags=["checks"]
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared.captions import after_figure
 from scipy.stats import norm
 
 import logitfdr as lf
@@ -28,6 +33,7 @@ from logitfdr import checks, plots
 from logitfdr.fitting.observables import observe
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.number("lam", lam)
 plots.use_style()
@@ -42,8 +48,9 @@ plots.use_style()
 # P(y_i = 1 \mid x_i) = \rho'(x_i^\top \beta), \qquad \rho(t) = \log(1 + e^t),
 # $$ (eq-model)
 #
-# so that $\rho'$ is the logistic function. Classical theory lets $n$ grow while $p$ stays put. Here both
-# grow, and their ratio $n/p$ tends to $\delta$. Two assumptions make that limit computable.
+# so that $\rho'$ is the logistic function. A predictor with $\beta_j \ne 0$ is a *signal*, and any other is a
+# *null*. Classical theory lets $n$ grow while $p$ stays put. Here both grow, and their ratio $n/p$ tends to
+# $\delta$. Two assumptions make that limit computable.
 #
 # - **(A1) Independent predictors.** The rows are independent draws from $N(0, I/p)$.
 # - **(A2) A sparse signal.** The coefficients are independent copies of a variable $B$ whose mean square is
@@ -53,15 +60,15 @@ plots.use_style()
 # $\kappa^2$ says how predictable the outcome is, and the sparsity $s$ says among how many predictors
 # that is shared. A *small* $s$ means few and strong signals.
 #
-# The lasso is
+# The lasso estimate $\hat\beta$ at a *penalty* $\lambda$ is the $b$ that minimises
 #
 # $$
-# \hat\beta(\lambda) = \operatorname*{arg\,min}_b \; \frac1n \sum_{i=1}^n \left\{ \rho(x_i^\top b) - y_i
-# x_i^\top b \right\}
+# \frac1n \sum_{i=1}^n \left\{ \rho(x_i^\top b) - y_i x_i^\top b \right\}
 #   + \frac{\lambda}{p} \sum_{j=1}^p |b_j| .
 # $$ (eq-lasso)
 #
-# This $\lambda$ is $p$ times glmnet's. {doc}`notation` has the other conversions.
+# The penalty sets many coefficients to exactly zero, and the other columns are *selected*. This $\lambda$ is
+# $p$ times glmnet's. {doc}`notation` has the other conversions.
 #
 # ## One coefficient, and one row, at a time
 #
@@ -69,26 +76,30 @@ plots.use_style()
 # proof, but it gives the same equations and shows where they come from.
 #
 # **Leave out a column.** Without column $j$, the residuals $e_i = y_i - \rho'(x_i^\top\hat\beta)$ depend on
-# that column only through the labels. Its score $\frac{p}{n}\sum_i x_{ij} e_i$ is then a sum of many small
-# terms, with a mean proportional to $\beta_j$. It behaves like
+# that column only through the labels. Its *score* $\frac{p}{n}\sum_i x_{ij} e_i$, the slope of the log
+# likelihood in its direction, is then a sum of many small terms. The score's mean is some multiple $\theta$
+# of $\beta_j$. With $Z$ a standard normal variable, it behaves like
 #
 # $$
-# U = \theta B + \nu Z, \qquad \nu^2 = \frac{E[e^2]}{\delta}, \qquad Z \sim N(0, 1).
+# U = \theta B + \nu Z, \qquad \nu^2 = \frac{E[e^2]}{\delta} .
 # $$ (eq-score)
 #
 # Now put the column back. The loss is nearly quadratic in its coefficient, with some curvature $1/c$, and
 # a quadratic plus $\lambda|b|$ is minimised by soft thresholding:
 #
 # $$
-# \hat\beta_j \approx c \,\operatorname{soft}(U, \lambda), \qquad
-# \operatorname{soft}(u, \lambda) = \operatorname{sign}(u)\,(|u| - \lambda)_+ .
+# \begin{aligned}
+# \hat\beta_j &\approx c \,\operatorname{soft}(U, \lambda), \\
+# \operatorname{soft}(u, \lambda) &= \operatorname{sign}(u) \max(|u| - \lambda, 0) .
+# \end{aligned}
 # $$ (eq-soft)
 #
 # **Leave out a row.** Split the fit into a part along the truth and a remainder,
 # $\hat\beta = \alpha\beta + \text{noise}$ of mean square $\sigma^2$. For a row that the fit has not seen,
-# the true log odds are $\kappa Z_1$ and the predicted ones are $h = \kappa\alpha Z_1 + \sigma Z_2$. Putting
-# the row back pulls its prediction towards its label by $\gamma e$, where $\gamma$ is a row's leverage. For
-# a label 0 the new prediction $x$ therefore solves
+# the true log odds are $\kappa Z_1$ and the predicted ones are $h = \kappa\alpha Z_1 + \sigma Z_2$, with
+# $Z_1$ and $Z_2$ independent standard normals. Putting the row back pulls its prediction towards its label,
+# by some multiple $\gamma$ of its residual. We call $\gamma$ the *leverage*. Write $x$ for the new predicted
+# log odds, a single number. For a label 0 the residual is $-\rho'(x)$, so
 #
 # $$
 # x + \gamma\rho'(x) = h .
@@ -99,7 +110,9 @@ plots.use_style()
 # (sec-system)=
 # ## The system
 #
-# The two pictures must agree. The coefficients determine what a row sees:
+# The two pictures must agree, which gives six equations in $\alpha$, $\sigma$, $\gamma$, $\theta$, $\nu$ and
+# $c$. The coefficients determine what a row sees. The first two equations are their product with the truth
+# and their mean square, and the third says that leverage grows with the share of columns selected:
 #
 # $$
 # \begin{aligned}
@@ -109,8 +122,8 @@ plots.use_style()
 # \end{aligned}
 # $$ (eq-system-columns)
 #
-# And the rows determine what a coefficient sees. A label is 0 with probability $\rho'(-\kappa Z_1)$, and
-# the factor 2 counts the other label:
+# And the rows determine what a coefficient sees: its score's noise, its score's slope, and the curvature.
+# A label is 0 with probability $\rho'(-\kappa Z_1)$, and the factor 2 counts the other label:
 #
 # $$
 # \begin{aligned}
@@ -140,12 +153,12 @@ meanings = {
 table(
     pd.DataFrame(meanings.values(), pd.Index(meanings, name="Unknown"), ["Value", "Meaning"]),
     rf"The solution at $\delta = {delta:g}$, $s = {sparsity:g}$, $\kappa^2 = {kappa2:g}$ and "
-    rf"$\lambda = {lam:g}$.",
+    rf"$\lambda = {lam:g}$, in the paper's six unknowns.",
     formats={"Value": ".3f"},
 )
 say(rf"""
-    A signal of typical size has a score {fit.theta * (kappa2 / sparsity) ** 0.5 / fit.nu:.1f} standard
-    deviations from zero, and the threshold stands at {lam / fit.nu:.1f}.
+    A signal of typical size has a mean score {fit.theta * (kappa2 / sparsity) ** 0.5 / fit.nu:.1f} standard
+    deviations from zero, and a column is selected beyond {lam / fit.nu:.1f}.
 """)
 
 # %% [markdown]
@@ -157,20 +170,30 @@ X, y, coef = model.draw(features, rng=0)
 path = lf.lasso_path(X, y, lam, intercept=prevalence is not None)
 scores = observe(X, y, path.coef[0], path.intercept[0]).scores
 
+ends = np.array([coef.min(), coef.max()])
+noise = np.linspace(-4, 4, 101) * fit.nu
+gaussian = norm.pdf(noise, scale=fit.nu)
+
 figure, (left, right) = plots.panels(2)
 left.plot(coef, scores, ".", alpha=0.5, label="columns")
-ends = np.array([coef.min(), coef.max()])
 left.plot(ends, fit.theta * ends, "-", color=plots.ORANGE, label="theory")
 left.axhspan(-lam, lam, color=plots.GREY, alpha=0.15, linewidth=0, label="not selected")
 left.set(xlabel=r"true coefficient $\beta_j$", ylabel="score")
-right.hist(scores - fit.theta * coef, bins=30, density=True, color=plots.BLUE, alpha=0.6)
-noise = np.linspace(-4, 4, 101) * fit.nu
-right.plot(noise, norm.pdf(noise, scale=fit.nu), "-", color=plots.ORANGE, label="theory")
+heights, edges, _ = right.hist(scores - fit.theta * coef, bins=30, density=True, color=plots.BLUE, alpha=0.6)
+right.plot(noise, gaussian, "-", color=plots.ORANGE, label="theory")
 right.set(xlabel=r"score $-\ \theta\beta_j$", ylabel="density")
 plots.legend_below(figure)
+drawn = [
+    {"series": "columns", "coefficient": coef, "score": scores},
+    {"series": "theory, mean score", "coefficient": ends, "score": fit.theta * ends},
+    {"series": "threshold", "score": [-lam, lam]},
+    {"series": "histogram", "error": (edges[:-1] + edges[1:]) / 2, "density": heights},
+    {"series": "theory, density", "error": noise, "density": gaussian},
+]
 show(
     figure,
     "fig-scores",
+    data=pd.concat(map(pd.DataFrame, drawn)),
     caption=f"One data set with {features:,} predictors (seed 0), fitted live. The line and the curve come "
     "from the equations, with nothing fitted to the points. This figure is not in the paper.",
     alt="Scores scatter around a straight line in the true coefficients, and their errors follow a Gaussian.",
@@ -179,15 +202,16 @@ show(
 # %% [markdown]
 # ## Limits of anything
 #
-# Lemma 2.1 of the paper turns {eq}`eq-soft` into a tool. For a locally Lipschitz function $\Psi$,
+# Lemma 2.1 of the paper makes {eq}`eq-soft` precise. Let $\Psi$ be a function of an estimate and its truth
+# that is locally Lipschitz, so that it has no jumps. Then, as $p$ grows,
 #
 # $$
-# \frac1p \sum_{j=1}^p \Psi(\hat\beta_j, \beta_j) \;\to\; E\,\Psi\big(c \operatorname{soft}(U, \lambda),\,
+# \frac1p \sum_{j=1}^p \Psi(\hat\beta_j, \beta_j) \to E\,\Psi\big(c \operatorname{soft}(U, \lambda),\,
 # B\big).
 # $$ (eq-lemma)
 #
-# The next two chapters choose $\Psi$ to get the mean squared error and the error rates of a selection.
-# You can supply your own:
+# The next two chapters choose $\Psi$ to get the mean squared error (MSE) of the coefficients and the error
+# rates of a selection. You can supply your own:
 
 # %% tags=["show-input"]
 absolute_error = fit.limit(lambda estimate, truth: abs(estimate - truth))
@@ -212,30 +236,37 @@ runs = study.results([shared | {"delta": ratio, "features": features} for ratio 
 lams = np.geomspace(0.05, 3, 200)
 labels = {"mse": "MSE", "alpha": r"$\alpha$", "sigma": r"$\sigma$", "gamma": r"$\gamma$"}
 
+limits = {ratio: lf.solve(lf.Model(ratio, **shared), lams).to_frame().set_index("lam") for ratio in deltas}
+limits = pd.concat(limits, names=["delta"])[list(labels)]
+means = runs.groupby(["delta", "lam"])[["mse", "alpha", "sigma"]].mean()
+
 figure, axes = plots.panels(4, height=2.7)
-for ratio, simulated in runs.groupby("delta"):
-    curve, means = lf.solve(lf.Model(ratio, **shared), lams), simulated.groupby("lam").mean(numeric_only=True)
+for ratio in limits.index.unique("delta"):
     for ax, (name, label) in zip(axes, labels.items(), strict=True):
-        (line,) = ax.plot(lams, getattr(curve, name), label=rf"$\delta = {ratio:g}$")
+        (line,) = ax.plot(limits.loc[ratio, name], label=rf"$\delta = {ratio:g}$")
         if name in means:
-            ax.scatter(means.index, means[name], color=line.get_color(), s=22, zorder=3)
+            ax.plot(means.loc[ratio, name], "o", color=line.get_color(), linestyle="")
         ax.set(xscale="log", xlabel=r"penalty $\lambda$", ylabel=label)
 axes[0].set_yscale("log")
 axes[3].set_yscale("log")
 plots.legend_below(figure)
+as_paper = (sparsity, kappa2, signal, prevalence, set(deltas)) == (0.2, 2, "gaussian", None, {0.5, 1, 5})
+source = after_figure(1, in_its_setting=as_paper)
 show(
     figure,
     "fig-solutions",
-    caption=rf"Figure 1 of {{cite:t}}`zhou2024` at $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, on "
-    f"logarithmic axes. Lines are solved live. Points are means of {replications} fits with {features:,} "
-    f"predictors, {runs.attrs['source']}.",
-    alt="Four panels against the penalty. The MSE dips to a minimum; alpha, sigma and gamma fall to zero. "
-    "Simulated points lie on the lines.",
+    data=pd.concat({"limit": limits, "simulated": means}, names=["source"]).reset_index(),
+    caption=rf"{source}: $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$. Lines are solved live. Points are "
+    f"means of {plural(replications, 'fit')} with {features:,} predictors, {runs.attrs['source']}.",
+    alt="Four panels against the penalty: the MSE, alpha, sigma and gamma, with a line for each sample size. "
+    "The first three have simulated points too.",
 )
 
 # %% [markdown]
 # The code that solves the equations and the code that fits the lasso share nothing, so their agreement is
-# evidence for both. The table looks at all the points at once.
+# evidence for both. The table looks at all the points at once. It adds the share of new labels that are
+# predicted correctly (accuracy), the share of signals that are selected (TPP), and the share of selected
+# columns that are nulls (FDP).
 
 # %%
 names = {
@@ -262,8 +293,7 @@ summary = pd.DataFrame(
 )
 table(
     summary.rename(names).rename_axis("Quantity"),
-    f"Simulated means against their limits, over the {len(gaps)} points of the figure. TPP and FDP are "
-    "defined in {doc}`tradeoff`.",
+    f"Simulated means against their limits, over the figure's {len(gaps)} pairs of sample size and penalty.",
     formats=".3f",
 )
 glue(largest_gap=f"{gaps.tpp.max():.3f}")
@@ -277,8 +307,11 @@ glue(largest_gap=f"{gaps.tpp.max():.3f}")
 # and a seventh equation says that the residuals average to zero.
 
 # %%
-unequal = study.results([study.settings[-1]]).groupby("lam")[["mse", "tpp", "fdp"]].mean().iloc[1:5]
-limits = lf.solve(lf.Model(2, 0.2, 2, prevalence=0.15), unequal.index).to_frame().set_index("lam")
+setting = study.settings[-1]
+stored = study.results([setting])
+unequal = stored.groupby("lam")[["mse", "tpp", "fdp"]].mean().loc[0.2:0.75]
+rare = lf.Model(setting["delta"], setting["sparsity"], setting["kappa2"], prevalence=setting["prevalence"])
+limits = lf.solve(rare, unequal.index).to_frame().set_index("lam")
 pairs = {
     f"{names[name]}, {source}": values[name]
     for name in unequal
@@ -286,8 +319,9 @@ pairs = {
 }
 table(
     pd.DataFrame(pairs).rename_axis(r"$\lambda$"),
-    r"With 15% cases, $\delta = 2$, $s = 0.2$ and $\kappa^2 = 2$. Stored means of 50 fits with 1,000 "
-    r"predictors.",
+    rf"With {rare.prevalence:.0%} cases, $\delta = {rare.delta:g}$, $s = {rare.sparsity:g}$ and "
+    rf"$\kappa^2 = {rare.kappa2:g}$. Stored means of {stored.replication.nunique()} fits with "
+    f"{setting['features']:,} predictors.",
     formats=".3f",
 )
 
@@ -295,13 +329,13 @@ table(
 # (sec-solver)=
 # ## How the system is solved
 #
-# The paper's authors report that their solver was slow and sometimes returned a wrong answer or none.
-# Four observations remove the difficulty.
+# The paper's section 5 reports that solving the system is demanding, and sometimes gives a wrong answer or
+# none. Four observations make it easy.
 #
 # 1. Given $(\theta, \nu, c)$, the equations {eq}`eq-system-columns` have closed forms. Three unknowns remain.
 # 2. Equation {eq}`eq-prox` gives $h$ from $x$ directly. Integrating over $x$ needs no root finding.
-# 3. The logistic function is a mixture of normal distribution functions, so the average over the label
-#    has a closed form too, and one integral in one dimension is left.
+# 3. Given $h$, the true log odds are Gaussian. The logistic function is a mixture of normal distribution
+#    functions, so its mean over a Gaussian has a closed form too. One integral, over $x$, is left.
 # 4. Newton's method on the logarithms converges in a few steps. Where it strays, we follow the solution
 #    down from a penalty that selects nothing.
 
@@ -318,7 +352,8 @@ say(rf"""
 # %% [markdown]
 # :::{admonition} Exercise: how biased is the MLE?
 # :class: dropdown
-# Set $\lambda = 0$, $s = 1$, $\delta = 5$ and $\kappa^2 = 5$. Classical theory says that $\alpha$ is 1.
+# With no penalty the fit is the maximum likelihood estimate (MLE). Set $\lambda = 0$, $s = 1$, $\delta = 5$
+# and $\kappa^2 = 5$. Classical theory says that $\alpha$ is 1. Is it?
 #
 # `lf.solve(lf.Model(5, 1, 5), lam=0).alpha` is {glue:text}`mle_bias`: with five samples per predictor,
 # the MLE overstates every effect by that factor, as {cite:t}`sur2019` found.
@@ -328,9 +363,8 @@ say(rf"""
 #
 # - A lasso coefficient is a noisy score, soft-thresholded. Selection is a contest between $\theta B$ and
 #   the noise $\nu$.
-# - $\delta$, $s$, $\kappa^2$ and the signal's shape determine everything, and the equations take less than
-#   a millisecond to solve in ordinary settings.
-# - All of it assumes independent predictors. {doc}`mirrors` and {doc}`your-data` do not.
+# - $\delta$, $s$, $\kappa^2$, the signal's shape and the share of cases determine everything.
+# - All of it assumes independent predictors. {doc}`correlated` drops that assumption.
 
 # %%
 glue(mle_bias=f"{lf.solve(lf.Model(5, 1, 5), lam=0).alpha:.3f}")

@@ -4,8 +4,8 @@
 # **The equations need $s$ and $\kappa^2$. Can data supply them?** Yes, from one lasso fit, when the
 # predictors are independent. In {glue:text}`settings` simulated settings, the median estimate is never
 # further than {glue:text}`bias` from the truth, and 90% intervals cover it at least {glue:text}`coverage` of
-# the time. The same fit gives the FDP along the lasso path, with no knowledge of the signal at all. The
-# paper lists both as open problems.
+# the time. The same fit gives the FDP along the lasso path, with no knowledge of the signal at all.
+# {cite:t}`zhou2024` leave both to future work.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor, in the worked example
@@ -25,6 +25,7 @@ import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.count("features", features, least=100)
 plots.use_style()
@@ -34,37 +35,105 @@ plots.use_style()
 # ## The unknowns can be observed
 #
 # The unknowns of the system look like mathematical devices, but {cite:t}`bellec2022` showed that a fit
-# reveals them. Take a lasso with $m$ selected columns, residuals $e_i$ and weights
-# $w_i = \rho''(x_i^\top\hat\beta)$. Replacing expectations by means in {eq}`eq-system-columns` and
-# {eq}`eq-system-rows` gives
+# reveals them. Centre the columns, scale them to variance $1/p$, and fit a lasso with an intercept. Any
+# moderate penalty will do. We take $\lambda = \sqrt{\bar y(1 - \bar y)/\delta}$, the noise $\nu$ of the zero
+# fit, and raise it if more nulls would enter than a quarter of the rows.
+#
+# Say that the fit selects $m$ columns, with log odds $\hat\eta_i$, residuals $e_i = y_i - \rho'(\hat\eta_i)$
+# and weights $w_i = \rho''(\hat\eta_i)$. Replace the expectations of {eq}`eq-system-columns` and
+# {eq}`eq-system-rows` by means over the rows:
 #
 # $$
-# \nu^2 = \frac{\overline{e^2}}{\delta}, \qquad
-# \overline{\left(\frac{\gamma w}{1 + \gamma w}\right)} = \frac mn, \qquad
-# c = \frac{\gamma n}{m},
+# \begin{aligned}
+# \nu^2 &= \frac{1}{n\delta} \sum_i e_i^2, \\
+# m &= \sum_i \frac{\gamma w_i}{1 + \gamma w_i}, \\
+# c &= \gamma n / m .
+# \end{aligned}
 # $$ (eq-observables)
 #
-# where a bar is a mean over the rows. With these, the two leave-one-out quantities of {doc}`equations` can be
-# computed:
+# The second line rises with $\gamma$, so it has one root. Now undo the two steps of {doc}`equations`, which
+# put a column and a row back. That gives each column's score, and each row's log odds as a fit without it
+# would predict them:
 #
 # $$
-# u = \frac{\hat\beta}{c} + \frac pn X^\top e \;\approx\; \theta\beta + \nu Z, \qquad
-# h_i = x_i^\top\hat\beta - \gamma e_i .
+# \begin{aligned}
+# u_j &= \frac{\hat\beta_j}{c} + \frac pn \sum_i x_{ij} e_i \approx \theta\beta_j + \nu Z, \\
+# h_i &= \hat\eta_i - \gamma e_i .
+# \end{aligned}
 # $$ (eq-debiased-scores)
 #
-# Three steps lead from there to the signal.
+# One unknown is still missing. The scores show the product $\theta\beta_j$, and not $\theta$ itself.
 #
-# 1. **The scores give $s$ and $\theta\kappa$.** They are a spike and a slab, blurred by noise of known size.
-#    Maximum likelihood finds the slab's weight $s$, and the signal's mean square $(\theta\kappa)^2$.
-#    We weight the likelihood by $s^{-1/3}$, which removes a small upward bias when signals are weak.
-# 2. **The scores and the fit give $\kappa\alpha$.** The mean of $u_j\hat\beta_j$ is
-#    $\theta\kappa \cdot \kappa\alpha + \nu^2 c\, m/p$, by Stein's lemma.
-# 3. **The labels give $\kappa$.** The covariance of $y$ and $h$ is
-#    $\kappa\alpha\, E[Z\rho'(b_0 + \kappa Z)]$, and the share of cases is $E[\rho'(b_0 + \kappa Z)]$. These
-#    are two equations in $\kappa$ and $b_0$.
+# ## From the scores to the signal
 #
-# The interval for $s$ comes from its profile likelihood. The one for $\kappa^2$ carries the sampling error of
-# the scores' mean square through steps 2 and 3, and adds the luck of drawing these particular coefficients.
+# **Step 1: the scores give $s$.** A null's standardised score $z_j = u_j/\nu$ is standard normal: the
+# *spike* at $\beta_j = 0$, blurred by noise. A signal's is wider: the *slab*. Let
+# $A = (\theta\kappa/\nu)^2$ be the mean square that the signals add to all the scores, and let
+# $\phi(z; v)$ be the Gaussian density with mean 0 and variance $v$. For Gaussian signals, a score has the
+# density
+#
+# $$
+# f(z) = (1 - s)\,\phi(z; 1) + s\,\phi(z;\, 1 + A/s) .
+# $$ (eq-score-mixture)
+#
+# For equal effects the slab is instead two standard normals, centred at $\pm\sqrt{A/s}$. Let $\ell(s)$ be the
+# log likelihood $\sum_j \log f(z_j)$, maximised over $A$. We take
+#
+# $$
+# \hat s = \operatorname*{arg\,max}_s \; \ell(s) - \tfrac13 \log s ,
+# $$ (eq-sparsity-estimate)
+#
+# with its $\hat A$. The second term removes a small upward bias that we saw with weak signals. Its third was
+# chosen by simulation, and has no theory behind it.
+#
+# **Step 2: the fit gives $\theta\kappa^2\alpha$.** Multiply a score by its fitted coefficient and average. By
+# {eq}`eq-system-columns`, the part $\theta B$ of the score contributes $\theta\kappa^2\alpha$. By Stein's
+# lemma, $E[Z g(Z)] = E[g'(Z)]$, the noise contributes $\nu^2 c$ for each selected column. So
+#
+# $$
+# D = \frac1p \sum_j u_j \hat\beta_j - \nu^2 c\, \frac mp \;\approx\; \theta\kappa^2\alpha .
+# $$ (eq-alignment)
+#
+# **Step 3: the labels give $\kappa$.** A held-out prediction $h_i$ is $\alpha$ times the true log odds, plus
+# a constant and noise. With $b_0$ the true intercept, its sample covariance $C$ with the labels is therefore
+# about $\kappa\alpha\, E[Z\rho'(b_0 + \kappa Z)]$. In the ratio $C/D$ the unknown $\alpha$ cancels, and step
+# 1 supplies $\theta\kappa = \nu\sqrt{A}$. That leaves two equations in $\kappa$ and $b_0$:
+#
+# $$
+# \begin{aligned}
+# E[Z\rho'(b_0 + \kappa Z)] &= \frac{C}{D}\, \nu \sqrt{\hat A}, \\
+# E[\rho'(b_0 + \kappa Z)] &= \bar y .
+# \end{aligned}
+# $$ (eq-strength-estimate)
+#
+# A fit can only lower $\theta$ below its value at the truth, so $C/D$ is taken to be at least 1. The first
+# left side has a ceiling, which it reaches when the labels are a function of $X$. If the right side is that
+# high, there is no finite estimate, and $\hat\kappa^2$ is reported at a cap of 1,000.
+#
+# ## Intervals
+#
+# Let $z_*$ be the normal quantile of the confidence level, 1.645 for 90%. The interval for $s$ is the profile
+# likelihood's: all $s$ whose $\ell(s)$ is within $z_*^2/2$ of its maximum, widened if need be to hold
+# $\hat s$.
+#
+# The one for $\kappa^2$ joins two errors. The first is the noise in the scores. Their mean square has the
+# variance $(2 + 4A)/p$, that of a noncentral $\chi^2$, so we solve {eq}`eq-strength-estimate` again at
+#
+# $$
+# A_\pm = \hat A \pm z_* \sqrt{(2 + 4\hat A)/p}
+# $$ (eq-energy-interval)
+#
+# to get $\kappa_-^2$ and $\kappa_+^2$. Those bound $\lVert\beta\rVert^2/p$ for the coefficients at hand. The
+# second error is that these are only $sp$ draws of $B'$, so that their mean square differs from $\kappa^2$.
+# Its relative variance is $v/(sp)$, where $v = \operatorname{Var}(B'^2)/E[B'^2]^2$ is 2 for Gaussian signals
+# and 0 for equal effects. The two add on the logarithmic scale, and the interval's ends are
+# $\hat\kappa^2 e^{-d_-}$ and $\hat\kappa^2 e^{d_+}$, with
+#
+# $$
+# d_\pm^2 = \left(\log \frac{\kappa_\pm^2}{\hat\kappa^2}\right)^2 + \frac{z_*^2\, v}{\hat s p} .
+# $$ (eq-strength-interval)
+#
+# None of this is a theorem, so {ref}`sec-calibration` tests it. Here is the whole procedure on one data set:
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
@@ -88,37 +157,39 @@ say(estimate.remark.replace("kappa2", r"$\kappa^2$"))
 # %%
 study = load_study("estimation")
 runs = study.results()
-runs["s_ratio"], runs["kappa2_ratio"] = runs.s_hat / runs.sparsity, runs.kappa2_hat / runs.kappa2
+runs["s_ratio"] = runs.s_hat / runs.sparsity
+runs["kappa2_ratio"] = runs.kappa2_hat / runs.kappa2
 runs["s_covered"] = runs.eval("s_low <= sparsity <= s_high")
 runs["kappa2_covered"] = runs.eval("kappa2_low <= kappa2 <= kappa2_high")
-named = runs.query("signal == named and 1 < kappa2 < 10").groupby(
-    ["signal", "delta", "sparsity", "kappa2", "prevalence"]
-)
-medians, coverage = named[["s_ratio", "kappa2_ratio"]].median(), named[["s_covered", "kappa2_covered"]].mean()
+ordinary = runs.query("signal == named and 1 < kappa2 < 10")
+settings = ordinary.groupby(["signal", "delta", "sparsity", "kappa2", "prevalence"])
+medians = settings[["s_ratio", "kappa2_ratio"]].median()
+coverage = settings[["s_covered", "kappa2_covered"]].mean()
+size = settings.size().min()
 
-figure, axes = plots.panels(2, sharey=True, sharex=True)
+
+def values_of(name, spec="g"):
+    return " or ".join(format(value, spec) for value in sorted(ordinary[name].unique()))
+
+
+figure, axes = plots.panels(2)
 for ax, (name, title) in zip(axes, {"s": "$s$", "kappa2": r"$\kappa^2$"}.items(), strict=True):
-    for law, marker in {"gaussian": "o", "two-point": "s"}.items():
-        ax.plot(
-            medians.loc[law, f"{name}_ratio"],
-            coverage.loc[law, f"{name}_covered"],
-            marker,
-            linestyle="",
-            label=f"{law} signals",
-        )
+    for law, marker, label in [("gaussian", "o", "Gaussian signals"), ("two-point", "s", "equal effects")]:
+        ax.plot(medians.loc[law, f"{name}_ratio"], coverage.loc[law, f"{name}_covered"], marker, label=label)
     ax.axhline(0.9, color=plots.GREY, linewidth=0.8)
     ax.axvline(1, color=plots.GREY, linewidth=0.8)
-    ax.set(title=title, xlabel="median estimate over truth", xlim=(0.8, 1.2), ylim=(0.75, 1))
-axes[0].set_ylabel("coverage of 90% intervals")
+    ax.set(title=title, xlabel="median estimate over truth", ylabel="coverage")
+    ax.set(xlim=(0.8, 1.2), ylim=(0.75, 1.01))
 plots.legend_below(figure)
 show(
     figure,
     "fig-calibration",
-    caption=rf"Each point is one setting, with {named.size().min()} stored data sets of 1,000 predictors: "
-    rf"$\delta$ of 1 or 2, $s$ of 0.05 or 0.1, $\kappa^2$ of 2 or 4, and 50% or 30% cases. A coverage has a "
-    rf"standard error near 0.02. Not in the paper.",
-    alt="Two clouds of points, near a ratio of one and at or above a coverage of 0.9.",
     data=medians.join(coverage).reset_index(),
+    caption=f"Each point is one setting, with {size} stored data sets of {values_of('features', ',')} "
+    rf"predictors: $\delta$ of {values_of('delta')}, $s$ of {values_of('sparsity')}, $\kappa^2$ of "
+    f"{values_of('kappa2')}, and {values_of('prevalence', '.0%')} cases. The grey lines mark no bias and the "
+    f"intervals' level, 90%, where a coverage's standard error is {np.sqrt(0.9 * 0.1 / size):.2f}.",
+    alt="Two clouds of points, near a ratio of one and a coverage of 0.9 or more.",
 )
 glue(
     settings=len(medians),
@@ -128,8 +199,8 @@ glue(
 
 # %% [markdown]
 # **The law must be named.** The data show how many scores stand out, but not how many signals hide in the
-# noise. Only the slab's shape says that. So $s$ depends on the law that is named, while $\kappa^2$
-# depends on it much less.
+# noise. Only the slab's shape says that. So the estimate of $s$ depends on the law that is named, while
+# that of $\kappa^2$ depends on it much less.
 
 # %%
 usual = runs.query("delta == 2 and sparsity == 0.1 and kappa2 == 4 and prevalence == 0.5").groupby(
@@ -145,25 +216,35 @@ table(
 )
 
 # %%
-silent, separable = runs.query("kappa2 < 1"), runs.query("kappa2 > 10")
+silent = runs.query("kappa2 < 1")
+separable = runs.query("kappa2 > 10")
 say(rf"""
     **Sometimes the data cannot tell**, and the interval says so. With no signal, the interval for $\kappa^2$
     reached down to 0 in {silent.kappa2_low.eq(0).mean():.0%} of the stored data sets. With labels that are
     almost a function of $X$ ($\kappa^2 = 10^4$), it reached up to infinity in
-    {np.isinf(separable.kappa2_high).mean():.0%}. With correlated columns the method does not apply, and both
-    intervals cover everything. In each case `remark` gives the reason in words.
+    {np.isinf(separable.kappa2_high).mean():.0%}. In each case `remark` gives the reason in words.
 """)
 
 # %% [markdown]
+# **The columns must be independent.** `estimate_model` sums each column's squared correlations with the
+# others, averages that over the columns, and subtracts what chance would give, $(p - 1)/(n - 1)$. If the
+# excess passes $0.15 + 10/n$, about that of a chain with correlation 0.26, it says so and makes both
+# intervals cover everything. Exactly orthogonal columns, as in {doc}`wisconsin`, are allowed for. There
+# $\nu$ is read from what all $p$ columns leave of the residuals, $c$ is multiplied by $1 - m/n$, and $D$
+# gains $\gamma(D/c - \nu^2 \hat A)$.
+#
 # (sec-plug-in)=
 # ## The plug-in, and the bootstrap
 #
-# The paper reads $s$ and $\kappa^2$ straight from a cross-validated lasso, notes that this is biased,
-# and suggests the bootstrap as a remedy. A bootstrap can be used in two ways: average the resampled
-# estimates, or use them to estimate the bias and subtract it.
+# The paper reads $s$ and $\kappa^2$ straight from a cross-validated lasso, as $m/p$ and
+# $\lVert\hat\beta\rVert^2/p$. It notes that this *plug-in* estimate is biased, and suggests the bootstrap,
+# without giving a scheme. We try two. Resample the rows with replacement, refit at the same penalty, and
+# average the resamples' estimates. Either report that mean, or take its distance from the plug-in for the
+# bias, and report twice the plug-in less the mean.
 
 # %%
-rivals = load_study("plug_in").results().groupby("method", sort=False)
+compared = load_study("plug_in").results()
+rivals = compared.groupby("method", sort=False)
 quartiles = {
     title: rivals[name].apply(
         lambda v: f"{v.median():.3g} ({v.quantile(0.25):.2g} to {v.quantile(0.75):.2g})"
@@ -172,70 +253,104 @@ quartiles = {
 }
 table(
     pd.DataFrame(quartiles).rename({"estimate_model": "`estimate_model`"}).rename_axis("Estimate"),
-    r"Medians and quartiles over 40 stored data sets with $\delta = 2$ and 1,000 predictors, with 20 "
-    r"resamples of the rows each.",
+    rf"Medians and quartiles over {rivals.size().min()} stored data sets with $\delta = 2$ and "
+    f"{compared.features.min():,} predictors, with {compared.resamples.min()} resamples of the rows each.",
 )
 
 # %% [markdown]
-# The bootstrap does not repair the plug-in. A resample repeats rows, so it behaves like a smaller and
-# noisier study. The lasso selects still more columns there, and the change says little about the
-# original bias.
+# Each scheme moves one estimate towards the truth and the other away, and neither comes near. A resample
+# repeats some rows and omits others, so it behaves like a smaller and noisier study. The lasso selects still
+# more columns there, and the change says little about the original bias.
 #
 # (sec-path-fdp)=
 # ## A penalty for a target FDP
 #
-# By {eq}`eq-lasso-limits`, the lasso selects about $2p(1 - s)\Phi(-\lambda/\nu)$ nulls, and $\nu$ is
-# observed. So
+# With $p_0$ nulls, the lasso selects about $2 p_0 \Phi(-\lambda/\nu)$ of them, by {eq}`eq-lasso-limits`. And
+# {eq}`eq-observables` gives $\nu$ at every penalty. So, with $m$ columns selected,
 #
 # $$
-# \widehat{\mathrm{FDP}}(\lambda) = \frac{2\,\hat p_0\, \Phi(-\lambda/\nu)}{\text{number selected}},
+# \widehat{\mathrm{FDP}}(\lambda) = \frac{2\,\hat p_0\, \Phi(-\lambda/\nu)}{m} .
 # $$ (eq-path-fdp)
 #
-# where $\hat p_0$ bounds the number of nulls: twice the number of scores in the middle half of the
-# null law, and never more than $p$. No law is assumed for the signal. For a target FDP, take the least
-# penalty whose estimate meets it.
+# For $p_0$ we use the rule of {cite:t}`storey2002`. Half of the nulls' scores lie within $0.674\,\nu$ of
+# zero. Some signals do too, so twice that count errs on the high side:
+#
+# $$
+# \hat p_0 = 2\,\big(1 + \#\{j : |u_j| < 0.674\,\nu\}\big),
+# $$ (eq-null-count)
+#
+# or $p$ if that is less. The scores are those of the path's smallest penalty. No law is assumed for the
+# signal. For a target FDP, take the least penalty whose estimate meets it.
 
 # %% tags=["show-input"]
 path = lf.estimate_fdp(X, y)
 chosen = path.selected(fdp=fdr)
 
 # %%
-figure, (left, right) = plots.panels(2)
-path.plot(left)
-left.plot(path.size, path.support[:, coef == 0].sum(axis=1) / np.maximum(path.size, 1), label="true")
-left.set_title("one path")
-left.legend()
+along = pd.DataFrame({"lam": path.lams, "selected": path.size, "fdp_hat": path.fdp_hat})
+along["fdp"] = path.support[:, coef == 0].sum(axis=1) / np.maximum(path.size, 1)
 
-targets = load_study("path_fdp").results().groupby(["delta", "sparsity", "prevalence"], sort=False)
-right.plot([0, 0.42], [0, 0.42], "-", color=plots.GREY, linewidth=0.8)
-for (ratio, share, cases), part in targets:
-    rates = part.groupby("target").fdp.agg(["mean", "sem"])
-    label = rf"$\delta = {ratio:g}$, $s = {share:g}$" + (f", {cases:.0%} cases" if cases != 0.5 else "")
-    right.errorbar(
-        rates.index,
-        rates["mean"],
-        2 * rates["sem"],
-        marker="o",
-        linewidth=1.2,
-        label=label if share > 1e-3 else "no signal",
-    )
-right.set(title="many data sets", xlabel="target FDP", ylabel="mean true FDP")
-figure.legend(*right.get_legend_handles_labels(), loc="outside lower center", ncols=3)
+figure, (ax,) = plots.panels(1)
+ax.plot(along.selected, along.fdp_hat, label="estimated")
+ax.plot(along.selected, along.fdp, label="true")
+ax.set(xlabel="columns selected", ylabel="FDP")
+plots.legend_below(figure)
 show(
     figure,
     "fig-path-fdp",
-    caption="Left: the estimated and the true FDP along the worked example's path, computed live. Right: the "
-    "FDR at the chosen penalty, with two standard errors, from 200 stored data sets with 500 predictors in "
-    "each setting. Not in the paper.",
-    alt="The estimated FDP follows the true one along a path, and the mean FDP lies on or below the target.",
+    data=along,
+    caption="The estimated and the true FDP along the worked example's path. Computed live; not in the "
+    "paper.",
+    alt="The estimated and the true FDP rise with the number of columns selected.",
 )
 say(f"""
-    In the worked example, a target of {fdr:g} selects {chosen.sum()} columns, of which
-    {np.sum(coef[chosen] == 0)} are false. This rests on the limit and on independent columns, so it has none
-    of the guarantee of knockoffs. It needs no fake columns, though, and gives the same answer every time.
+    In the worked example, a target of {fdr:g} selects {plural(chosen.sum(), "column")}, with
+    {plural(np.sum(coef[chosen] == 0), "null")} among them. One data set says little about a rate, so
+    {{numref}}`fig-path-fdr` repeats the procedure on many.
 """)
 
+# %%
+trials = load_study("path_fdp").results()
+by_setting = ["delta", "sparsity", "prevalence"]
+rates = trials.groupby([*by_setting, "target"], sort=False).fdp.agg(fdr="mean", error="sem").reset_index()
+
+figure, (ax,) = plots.panels(1, height=4.2)
+for target in rates.target.unique():
+    ax.plot([target - 0.018, target + 0.018], [target, target], "-", color="black", linewidth=1)
+for number, ((ratio, share, cases), part) in enumerate(rates.groupby(by_setting, sort=False)):
+    label = rf"$\delta = {ratio:g}$, $s = {share:g}$"
+    if share <= 1e-3:
+        label = "no signal"
+    elif cases != 0.5:
+        label += f", {cases:.0%} cases"
+    shifted = part.target + 0.005 * (number - 2)
+    ax.errorbar(shifted, part.fdr, 2 * part.error, fmt="osD^v"[number], linewidth=1.2, label=label)
+ax.set(xlabel="target FDP", ylabel="mean true FDP")
+plots.legend_below(figure, columns=2)
+show(
+    figure,
+    "fig-path-fdr",
+    data=rates,
+    caption=f"The FDR at the chosen penalty, with two standard errors, from {trials.replication.nunique()} "
+    f"stored data sets with {trials.features.min()} predictors in each setting. Black lines mark the "
+    "targets, and points are set side by side. Not in the paper.",
+    alt="The mean FDP against its target, in several settings, lies near or below the target.",
+)
+
 # %% [markdown]
+# This rests on the limit and on independent columns, so it has none of the guarantee of knockoffs. It needs
+# no fake columns, though, and gives the same answer every time.
+#
+# ## Related work
+#
+# Equations {eq}`eq-observables` and {eq}`eq-debiased-scores` are the observable adjustments of
+# {cite:t}`bellec2022`, for this loss and penalty. Up to its scale $u_j$ is a debiased lasso, from which
+# {cite:t}`javanmard2019` control the FDR in the linear model. Fitting a spike and slab to noisy scores by
+# maximum likelihood is the empirical Bayes method of {cite:t}`johnstone2004`. Where the MLE exists,
+# $\kappa^2$ can be had from how near the data are to separation {cite:p}`sur2019`, or from the variance of
+# the MLE's leave-one-out predictions {cite:p}`yadlowsky2021`. Step 3 needs no MLE, so it works for $n < p$
+# too.
+#
 # :::{admonition} Exercise: from a pilot to a plan
 # :class: dropdown
 # Treat the worked example as a pilot study. What power would knockoffs have with twice the sample?

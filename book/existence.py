@@ -1,10 +1,11 @@
 # %% [markdown]
 # # When a solution exists
 #
-# **When do the six equations have a solution?** The paper leaves this open, and reports finding none for
-# $n \le p$ and a small penalty. The answer follows the fit that the equations describe. With no penalty,
-# there is a solution only above a sharp boundary: here, more than {glue:text}`boundary` samples per
-# predictor. With any positive lasso penalty we always find one, and it agrees with simulation.
+# **When do the six equations have a solution?** {cite:t}`zhou2024` leave this open, and report that their
+# solver finds none for $n \le p$ and a small penalty. We can answer it in part. With no penalty there is a
+# sharp boundary, which is known: here, a solution needs more than {glue:text}`boundary` samples per
+# predictor. With a positive lasso penalty we have found one in every setting that we tried, and below its
+# error is within {glue:text}`gap` of simulation. We have no proof that there always is one.
 
 # %% tags=["parameters"]
 delta = 0.5  # samples per predictor, for the curves in the penalty
@@ -18,11 +19,14 @@ import textwrap
 
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.separation import FEATURES
+from scipy.stats import norm
 
 import logitfdr as lf
 from logitfdr import plots
 from logitfdr.publishing.page import glue, say, show
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 plots.use_style()
 
@@ -30,17 +34,25 @@ plots.use_style()
 # (sec-transition)=
 # ## No penalty: a phase transition
 #
-# If a hyperplane separates the cases from the controls, the likelihood keeps rising along its normal, and
-# the MLE does not exist. With few samples per predictor such a hyperplane always exists.
-# {cite:t}`candes2020` found where that ends. Write the labels as $Y = \pm 1$, the true log odds as
-# $b_0 + \kappa X$, and let $Z$ be an independent standard normal. The MLE exists, in the limit, when
+# With $\lambda = 0$ the fit is the maximum likelihood estimate (MLE). Suppose that some $b$ *separates* the
+# classes: $x_i^\top b$ is positive for every case and negative for every control. Then doubling $b$ improves
+# the fit to every row, so the likelihood has no maximum and the MLE does not exist {cite:p}`albert1984`. With
+# no more rows than predictors, such a $b$ always exists.
+#
+# {cite:t}`candes2020` found where that ends. Take one row. Write its label as $Y = \pm 1$, and its true log
+# odds as $b_0 + \kappa X$, where $b_0$ is the intercept and $X$ is a standard normal variable. Let $Z$ be
+# another, independent of both, and write $(u)_+$ for $\max(u, 0)$. The MLE exists, in the limit, when
 #
 # $$
 # \frac1\delta \;<\; \min_{t_0, t_1} \; E\,(t_0 Y + t_1 Y X - Z)_+^2 .
 # $$ (eq-transition)
 #
-# With no signal and even classes the right side is one half, so two samples per predictor are needed.
-# A stronger signal, or a rarer class, makes separation easier and raises the bar. Sparsity plays no part.
+# To read this, think of $t_0 + t_1 X$ as the best separation that the intercept and the true direction can
+# offer, up to its sign. The right side measures how much is left for the other directions to do, and
+# $1/\delta$ is their number for each row. With no signal and even classes the minimum is at $t_0 = t_1 = 0$,
+# where it is $E(-Z)_+^2 = 1/2$. So two samples per predictor are needed, as {cite:t}`cover1965` showed. A
+# stronger signal, or a rarer class, makes separation easier and raises the bar. Sparsity plays no part. The
+# problem is convex in $(t_0, t_1)$, and `mle_boundary` solves it by Newton's method for the least $\delta$:
 
 # %% tags=["show-input"]
 boundary = lf.mle_boundary(kappa2)
@@ -50,58 +62,82 @@ trials = load_study("separation").results()
 found = trials.groupby(["prevalence", "kappa2", "margin"]).exists.mean().reset_index()
 found["delta"] = [row.margin * lf.mle_boundary(row.kappa2, row.prevalence) for row in found.itertuples()]
 strengths = np.geomspace(0.2, 100, 40)
+limits = pd.DataFrame(
+    {"prevalence": prevalence, "kappa2": strength, "delta": lf.mle_boundary(strength, prevalence)}
+    for prevalence in found.prevalence.unique()
+    for strength in strengths
+)
 
-figure, axes = plots.panels(2, sharey=True, height=3.5)
+figure, axes = plots.panels(2, height=3.5)
 for ax, prevalence in zip(axes, (0.5, 0.1), strict=True):
-    least = [lf.mle_boundary(strength, prevalence) for strength in strengths]
+    least = limits[limits.prevalence == prevalence].delta
     ax.fill_between(strengths, 0, least, color=plots.ORANGE, alpha=0.25, linewidth=0, label="no MLE")
     ax.plot(strengths, least, "-", color=plots.ORANGE)
     part = found[found.prevalence == prevalence]
     ax.plot(part.kappa2, part.delta, "o", color=plots.BLUE, label="share of data sets with an MLE")
     for row in part.itertuples():
+        above = row.margin >= 1
         ax.annotate(
             f"{row.exists:.0%}",
             (row.kappa2, row.delta),
-            (-5, -1) if row.margin >= 1 else (5, -4),
+            (-5, -1) if above else (5, -4),
             textcoords="offset points",
             size=9,
-            ha="right" if row.margin >= 1 else "left",
+            ha="right" if above else "left",
         )
-    ax.set(
-        title=f"{prevalence:.0%} cases",
-        xscale="log",
-        yscale="log",
-        xlabel=r"signal strength $\kappa^2$",
-        ylim=(1.5, 20),
-    )
+    ax.set(title=f"{prevalence:.0%} cases", xscale="log", yscale="log", ylim=(1.5, 20))
+    ax.set(xlabel=r"signal strength $\kappa^2$", ylabel=r"samples per predictor $\delta$")
     ax.set_yticks([2, 3, 5, 10, 20], ["2", "3", "5", "10", "20"])
     ax.set_yticks([], minor=True)
-axes[0].set_ylabel(r"samples per predictor $\delta$")
 plots.legend_below(figure)
+simulated = found.drop(columns="margin").rename(columns={"exists": "share_with_mle"})
 show(
     figure,
     "fig-transition",
-    caption="The boundary {eq}`eq-transition`, solved live. Each point is 40 stored data sets with 200 "
-    "predictors. Not in the paper.",
+    data=pd.concat([limits.assign(source="boundary"), simulated.assign(source="simulated")]),
+    caption=f"The boundary {{eq}}`eq-transition`, solved live. Each point is {trials.replication.nunique()} "
+    f"stored data sets with {FEATURES} predictors. Not in the paper.",
     alt="A rising boundary. Data sets above it almost always have an MLE, and those below it almost never.",
 )
 glue(boundary=f"{boundary:.2f}")
 
 # %% [markdown]
-# Below the boundary, `lf.solve(model, lam=0)` raises `NoSolutionError` and says so.
+# {cite:t}`sur2019` found that their equations, which are ours at $\lambda = 0$, have a solution on the same
+# side of this boundary as the MLE. Below it, `lf.solve(model, lam=0)` raises `NoSolutionError` and says so.
 #
 # (sec-small-penalties)=
 # ## A small penalty: large, but finite
 #
 # The lasso's objective grows without limit in every direction, so it has a minimiser for every
-# $\lambda > 0$ and every data set, separable or not. One should expect the equations to have a solution
-# too. We have no proof, but we have not met a setting without one ({ref}`sec-solver`).
+# $\lambda > 0$ and every data set, separable or not. That suggests that the equations have a solution too,
+# but does not prove it. Our evidence is numerical: we have not met a setting without one ({ref}`sec-solver`).
 #
-# What happens is that the solution becomes extreme. When the classes can be separated, the residuals at the
-# optimum must be as small as the penalty, so margins grow like $\log(1/\lambda)$. The weights $\rho''$ are
-# then of order $\lambda$, and the leverage $\gamma$ grows roughly like $\log(1/\lambda)/\lambda$. A
-# general-purpose solver that starts near 1 will not find a $\gamma$ of many thousands. On a logarithmic scale
-# it is an ordinary walk.
+# The equations do say what a solution must look like. Write $w = \rho''(x)$ for a row's weight in the fit.
+# The last equations of {eq}`eq-system-columns` and {eq}`eq-system-rows` both hold $\gamma/c$, and together
+# they give
+#
+# $$
+# \frac{P(|U| > \lambda)}{\delta} = E\!\left[\frac{\gamma w}{1 + \gamma w}\right] < 1 ,
+# $$ (eq-fewer-than-rows)
+#
+# where the mean is over the rows. So the lasso selects fewer columns than there are rows. At $\lambda = 0$ it
+# selects them all, and there can be no solution for $\delta \le 1$, just as the authors say.
+#
+# Now let $\delta < 1$, and let $\lambda$ fall towards 0. The following steps give orders of magnitude only.
+#
+# 1. By {eq}`eq-fewer-than-rows`, a fixed share of the scores $U = \theta B + \nu Z$ must stay below
+#    $\lambda$. So the noise $\nu$ falls in step with $\lambda$.
+# 2. By {eq}`eq-score`, the residuals then fall in step with it too. For a label 0 the residual's size is
+#    $\rho'(x) \approx e^x$, so the fitted log odds are $x \approx -\log(1/\lambda)$.
+# 3. Equation {eq}`eq-prox` says that $\gamma\rho'(x) = h - x$. The right side is of the order of
+#    $\log(1/\lambda)$, and so
+#
+# $$
+# \gamma \;\text{ is of the order of }\; \frac{\log(1/\lambda)}{\lambda} .
+# $$ (eq-large-leverage)
+#
+# The solution does not vanish, but becomes extreme. A general-purpose solver that starts near 1 may well miss
+# a $\gamma$ of many thousands. Ours works with the unknowns' logarithms, for which it is a short way.
 
 # %%
 ratios = sorted({0.2, delta, 1.0})
@@ -112,36 +148,50 @@ runs = load_study("small_penalties").results(settings, replications)
 means = runs.groupby(["delta", "lam"]).mse.mean()
 lams = np.geomspace(1e-5, 1, 80)
 
-figure, (left, right) = plots.panels(2)
+limits = []
 gaps = []
+figure, (left, right) = plots.panels(2)
 for ratio in ratios:
     model = lf.Model(ratio, sparsity, kappa2)
     curve = lf.solve(model, lams)
     (line,) = left.plot(lams, curve.mse, label=rf"$\delta = {ratio:g}$")
-    left.scatter(means[ratio].index, means[ratio], color=line.get_color(), s=22, zorder=3)
+    left.plot(means[ratio], "o", color=line.get_color())
     right.plot(lams, curve.gamma)
+    limits.append(curve.to_frame().assign(delta=ratio, source="limit"))
     gaps.append(means[ratio] / lf.solve(model, means[ratio].index).mse - 1)
 left.set(xscale="log", yscale="log", xlabel=r"penalty $\lambda$", ylabel="MSE")
 right.set(xscale="log", yscale="log", xlabel=r"penalty $\lambda$", ylabel=r"leverage $\gamma$")
 plots.legend_below(figure)
+drawn = pd.concat([*limits, means.reset_index().assign(source="simulated")])
 show(
     figure,
     "fig-small-penalties",
+    data=drawn[["source", "delta", "lam", "mse", "gamma"]],
     caption=rf"The lasso at small penalties, with $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$. Lines are "
-    rf"solved live. Points are means of {replications} fits with {features:,} predictors, "
+    rf"solved live. Points are means of {plural(replications, 'fit')} with {features:,} predictors, "
     rf"{runs.attrs['source']}. Not in the paper.",
-    alt="As the penalty falls, the MSE grows slowly and the leverage grows by orders of magnitude. Simulated "
-    "points lie on the lines.",
+    alt="As the penalty falls, the MSE grows slowly and the leverage grows by orders of magnitude. The MSE "
+    "has simulated points too.",
 )
-say(f"The simulated means are all within {pd.concat(gaps).abs().max():.1%} of the limits.")
+gap = f"{pd.concat(gaps).abs().max():.1%}"
+say(f"The largest gap between a simulated mean and its limit is {gap}.")
+glue(gap=gap)
 
 # %% [markdown]
 # (sec-unpenalised)=
 # ## SCAD and MCP: in between
 #
-# These penalties leave a coefficient unpenalised once it exceeds $a\lambda$. Those coefficients form an
-# MLE of their own, and when there are too many for the sample they separate the classes. Here the solution
-# really can fail to exist, and the library raises `NoSolutionError`.
+# With the oracle's weights of {ref}`sec-penalties`, these penalties give no weight to a coefficient larger
+# than $a\lambda$. Such a column is always selected, so {eq}`eq-fewer-than-rows` can hold only if
+#
+# $$
+# P(|B| > a\lambda) < \delta .
+# $$ (eq-unpenalised)
+#
+# That is necessary, and not enough. The unpenalised columns form an MLE of their own, and by
+# {eq}`eq-transition` they separate the classes once they number half of the rows, or sooner. So here a
+# solution really can fail to exist. In this example the left side of {eq}`eq-unpenalised` is
+# {glue:text}`unpenalised`, and $\delta$ is 0.5:
 
 # %% tags=["show-input"]
 try:
@@ -150,6 +200,13 @@ except lf.NoSolutionError as error:
     print(textwrap.fill(str(error), 80))
 
 # %% [markdown]
+# ## Related work
+#
+# {cite:t}`salehi2019` prove the limits *given* that the system has a unique solution, and the paper's lemmas
+# make the same assumption. For the MLE, {cite:t}`zhao2022` extend the equations to correlated predictors,
+# and the boundary stays where it is. Where a small data set is separable, the penalty of
+# {cite:t}`firth1993` gives finite estimates without setting any to zero.
+#
 # :::{admonition} Exercise: ten events per variable
 # :class: dropdown
 # A rule of thumb asks for ten cases for each predictor. With 10% cases and $\kappa^2 = 4$, how many are
@@ -163,11 +220,12 @@ except lf.NoSolutionError as error:
 #
 # - Without a penalty there is a sharp boundary, and it rises with the signal and with the imbalance of the
 #   classes.
-# - The lasso's equations can be solved far below that boundary. The failure that the paper reports appears to
-#   be the optimiser's.
+# - The lasso's equations could be solved far below that boundary, wherever we tried. The solution is extreme
+#   there, which may be why the paper's solver missed it. Whether one always exists is still open.
 
 # %%
 glue(
+    unpenalised=f"{0.5 * 2 * norm.sf(2 * 0.2, scale=np.sqrt(10 / 0.5)):.2f}",  # s·P(|B′| > aλ), with a = 2
     events=f"{0.1 * lf.mle_boundary(4, prevalence=0.1):.2f}",
     bias=f"{lf.solve(lf.Model(100, 1, 4, prevalence=0.1), 0).alpha:.2f}",
 )

@@ -1,10 +1,12 @@
 # %% [markdown]
 # # Other penalties, signals and error rates
 #
-# **Do the ideas that the paper describes, but does not plot, work as described?** Mostly. Its theory
-# for SCAD and MCP is right, but it describes an oracle, which the two-stage fits below do not approach. Its
-# limits for the signed-max statistic hold once a missing penalty is filled in. Its Poisson rule for the
-# $k$-familywise error rate does not hold its level, and a negative binomial rule does.
+# **Do the ideas that the first paper describes, but does not plot, work as described?** Mostly.
+# {cite:t}`zhou2024` extend their theory to other penalties than the lasso's. That theory describes an oracle,
+# whose power below exceeds the lasso's by up to {glue:text}`oracle_gain`, while fits to data gain at most
+# {glue:text}`data_gain`. Their limits for a second knockoff statistic hold after the repair of
+# {ref}`sec-rescaling`. Their rule for bounding the *number* of false discoveries can exceed its level, and
+# an older rule does not.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor
@@ -20,36 +22,76 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.error_rates import FEATURES, LEVEL
+from logitfdr.analysis.penalties import LAMS
+from logitfdr.analysis.shared.contests import rates
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.selection.knockoffs.familywise import allowed_negatives, error_chance
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 for effect in effects:
     checks.number("effects", effect)
+try:
+    for penalty in ("scad", "mcp"):
+        lf.solve(lf.Model(delta, sparsity, kappa2), min(LAMS[penalty]), penalty)
+except lf.NoSolutionError as error:
+    raise ValueError(
+        "At this chapter's penalties, SCAD or MCP leaves so many coefficients unpenalised that they separate "
+        "the classes. Use a larger delta or a smaller sparsity."
+    ) from error
 plots.use_style()
 
 # %% [markdown]
 # (sec-penalties)=
 # ## Penalties as weights
 #
-# The lasso shrinks large and small coefficients alike. Concave penalties shrink the large ones less, and
-# the paper handles them by their tangent: a lasso in which coefficient $j$ has its own weight $w(|\beta_j|)$,
-# the penalty's slope there.
+# The lasso's penalty $\lambda|b|$ shrinks large and small coefficients alike. A concave penalty $R(|b|)$
+# flattens as $|b|$ grows, so it shrinks the large ones less. But the problem is then not convex, and the six
+# equations do not apply. The paper replaces $R$ by its tangent at a point $v_j$, the *local linear
+# approximation* {cite:p}`fan2014`. Up to a constant, that turns {eq}`eq-lasso` into a lasso in which each
+# coefficient has its own weight, the slope $w = R'$:
 #
-# | Penalty | Weight $w(x)$ | Default $a$ |
+# $$
+# \frac1n \sum_{i=1}^n \left\{ \rho(x_i^\top b) - y_i x_i^\top b \right\}
+#   + \frac1p \sum_{j=1}^p w_j\, |b_j| .
+# $$ (eq-weighted-lasso)
+#
+# Here $w_j = w(v_j)$. The table gives $w$ for the smoothly clipped absolute deviation (SCAD), the minimax
+# concave penalty (MCP) and two others. Each has a shape constant $a$, and $(u)_+$ means $\max(u, 0)$.
+#
+# | Penalty | Weight $w(v)$ | Default $a$ |
 # |:--|:--|--:|
-# | SCAD {cite:p}`fan2001` | $\lambda$ up to $x = \lambda$, then $(a\lambda - x)_+/(a - 1)$ | 3.7 |
-# | MCP {cite:p}`zhang2010` | $(\lambda - x/a)_+$ | 2 |
-# | Bridge | $\lambda a x^{a-1}$ | 0.5 |
-# | Adaptive lasso {cite:p}`zou2006` | $\lambda / x^a$ | 1 |
+# | SCAD {cite:p}`fan2001` | $\lambda$ up to $v = \lambda$, then $(a\lambda - v)_+/(a - 1)$ | 3.7 |
+# | MCP {cite:p}`zhang2010` | $(\lambda - v/a)_+$ | 2 |
+# | Bridge, $R = \lambda v^a$ | $\lambda a v^{a-1}$ | 0.5 |
+# | Adaptive lasso {cite:p}`zou2006` | $\lambda / v^a$ | 1 |
 #
-# In the system, $w(B)$ takes the place of $\lambda$ and nothing else changes. But $B$ is the *true*
-# coefficient. The weights know which variables matter, so these limits are an oracle's. A user must take
-# the weights from a first fit, which is what `two_stage` does. The authors say so themselves,
-# and note that this case needs a second analysis.
+# Everything turns on where the tangent is taken.
+#
+# **At the true coefficient**, $v_j = |\beta_j|$. This is the paper's theory. The weight takes the place of
+# $\lambda$ in {eq}`eq-soft` and {eq}`eq-system-columns`, and nothing else changes:
+#
+# $$
+# \begin{aligned}
+# \hat\beta_j &\approx c \operatorname{soft}\big(\theta B + \nu Z,\ w(|B|)\big), \\
+# \mathrm{tpp} &= P\big(|\theta B' + \nu Z| > w(|B'|)\big) .
+# \end{aligned}
+# $$ (eq-weighted-limit)
+#
+# A null faces the threshold $w(0)$, and a signal a lower one. So the weights know which variables matter, and
+# these limits are an *oracle's*: no user can have them.
+#
+# **At a first estimate.** This is what a user can do, and what `two_stage` does:
+#
+# 1. Fit a lasso, tuned by leave-one-out, and call its coefficients $\tilde\beta$.
+# 2. Minimise {eq}`eq-weighted-lasso` with $v_j = |\tilde\beta_j|$.
+#
+# Now a weight depends on the same noise $Z$ as its score, and {eq}`eq-weighted-limit` no longer holds. The
+# authors say so themselves, and note that this case needs a second analysis. We simulate it.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2)
@@ -65,35 +107,43 @@ points = runs.groupby(["penalty", "weights", "lam"])[["tpp", "fdp"]].mean()
 titles = {"scad": "SCAD", "mcp": "MCP", "bridge": "bridge", "adaptive": "adaptive lasso"}
 lasso = lf.tradeoff(model)
 
-figure, axes = plots.panels(4, height=2.7, sharex=True, sharey=True)
+drawn = [lasso.to_frame().rename(columns={"cutoff": "lam"}).assign(penalty="lasso", source="limit")]
+
+figure, axes = plots.panels(4, height=2.7)
 for ax, (penalty, title) in zip(axes, titles.items(), strict=True):
+    from_truth = points.loc[penalty, "oracle"]
+    from_data = points.loc[penalty, "data"]
+    limit = lf.solve(model, np.geomspace(from_truth.index.min(), 30, 60), penalty)
     lasso.plot(ax, color=plots.GREY, linestyle="--", label="lasso, limit")
-    limit = lf.solve(model, np.geomspace(points.loc[penalty, "oracle"].index.min(), 30, 60), penalty)
     ax.plot(limit.tpp, limit.fdp, "-", color=plots.BLUE, label="oracle weights, limit")
-    ax.plot(
-        *points.loc[penalty, "oracle"].to_numpy().T, "o", color=plots.BLUE, label="oracle weights, simulated"
-    )
-    ax.plot(
-        *points.loc[penalty, "data"].to_numpy().T, "s", color=plots.ORANGE, label="two-stage fit, simulated"
-    )
-    ax.set(title=title, xlabel="TPP", ylabel="FDP")
+    ax.plot(from_truth.tpp, from_truth.fdp, "o", color=plots.BLUE, label="oracle weights, simulated")
+    ax.plot(from_data.tpp, from_data.fdp, "s", color=plots.ORANGE, label="two-stage fit, simulated")
+    ax.set(title=title, xlabel="TPP", ylabel="FDP", xlim=(-0.03, 1.03))
+    drawn.append(limit.to_frame().assign(penalty=penalty, weights="oracle", source="limit"))
 plots.legend_below(figure, columns=2)
+drawn.append(points.reset_index().assign(source="simulated"))
 show(
     figure,
     "fig-penalties",
+    data=pd.concat(drawn)[["penalty", "weights", "source", "lam", "tpp", "fdp"]],
     caption=rf"Oracle and two-stage fits at $\delta = {delta:g}$, $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$. Lines are solved live. Points are means of {replications} fits with "
-    rf"{features:,} predictors at five penalties, {runs.attrs['source']}. Not in the paper.",
-    alt="In four panels, the oracle curves lie far to the right of the lasso's, and the two-stage fits lie "
-    "close to it.",
+    rf"$\kappa^2 = {kappa2:g}$. Lines are solved live. Points are means of "
+    f"{plural(replications, 'fit')} with {features:,} predictors at {len(from_data)} penalties, "
+    f"{runs.attrs['source']}. Not in the paper.",
+    alt="Four panels, one for each penalty, with the lasso's curve, the oracle's curve and simulated points "
+    "for the oracle and for the two-stage fit.",
 )
 
 # %%
-gain = (points.tpp - np.interp(points.fdp, lasso.fdp[::-1], lasso.tpp[::-1])).groupby("weights").max()
+gains = points.tpp - np.interp(points.fdp, lasso.fdp[::-1], lasso.tpp[::-1])
+best = gains.groupby(["weights", "penalty"]).max().clip(lower=0)
+oracle_gain = best["oracle"][["scad", "mcp"]].max()
 say(f"""
-    At an equal FDP, the oracle's weights raise the TPP above the lasso's by as much as {gain["oracle"]:.2f}.
-    The largest gain of any two-stage fit is {gain["data"]:.2f}.
+    At an equal FDP, the oracle's SCAD and MCP raise the TPP above the lasso's by as much as
+    {oracle_gain:.2f}. The largest gain of a two-stage fit, with any of the penalties, is
+    {best["data"].max():.2f}.
 """)
+glue(oracle_gain=f"{oracle_gain:.2f}", data_gain=f"{best['data'].max():.2f}")
 
 # %% [markdown]
 # The bridge and the adaptive lasso make the difference plain, because their weight at zero is infinite.
@@ -110,89 +160,105 @@ say(f"""
 # (sec-laws)=
 # ## Any law for the signals
 #
-# The paper plots Gaussian signals, but the system takes any law for $B'$. A `Signal` is a mixture of
-# Gaussians and point masses, and a plain list is a sample of effects. Each is rescaled to the model's
-# $\kappa^2$.
+# The paper plots Gaussian signals, but the system takes any law for a signal's coefficient $B'$. A `Signal`
+# is a mixture, with weights $\pi_k$, means $\mu_k$ and standard deviations $\omega_k$:
+#
+# $$
+# B' \sim \sum_k \pi_k\, N(\mu_k, \omega_k^2) .
+# $$ (eq-signal-law)
+#
+# An $\omega_k$ of 0 makes a point mass, so a plain list of effects is such a mixture too. The model rescales
+# it so that $s\, E[B'^2] = \kappa^2$. Within component $k$ a score $\theta B' + \nu Z$ is again Gaussian,
+# with mean $\theta\mu_k$ and variance $\theta^2\omega_k^2 + \nu^2$, so {eq}`eq-system-columns` keeps its
+# closed form.
 
 # %% tags=["show-input"]
 laws = {
     "Gaussian": "gaussian",
     "equal effects": "two-point",
     "many small, few large": lf.Signal(means=[0, 0], sds=[1, 5], weights=[9, 1]),
-    "the sample `effects`": effects,
+    "the list of effects": effects,
 }
 models = {name: replace(model, signal=law) for name, law in laws.items()}
 
 # %%
 ratios = np.geomspace(0.25, 32, 22)
+powers = pd.DataFrame(
+    {"law": name, "delta": ratio, "power": lf.power(replace(each, delta=ratio), fdr)}
+    for name, each in models.items()
+    for ratio in ratios
+)
 figure, (ax,) = plots.panels(1, height=3.8)
-for name, each in models.items():
-    ax.plot(
-        ratios, [lf.power(replace(each, delta=ratio), fdr) for ratio in ratios], label=name.replace("`", "")
-    )
+for name, part in powers.groupby("law", sort=False):
+    ax.plot(part.delta, part.power, label=name)
 ax.set(xscale="log", xlabel=r"samples per predictor $\delta$", ylabel="power")
-ax.legend()
+plots.legend_below(figure, columns=2)
 show(
     figure,
     "fig-laws",
-    caption=rf"The limiting power of knockoffs at level {fdr:g}, for four signal laws with the same "
-    rf"$s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$. Solved live; not in the paper.",
-    alt="Power rises with the sample for every law: abruptly for equal effects, slowly for the others.",
+    data=powers,
+    caption=rf"The limiting power of knockoffs at level {fdr:g}, for {len(laws)} signal laws with the same "
+    rf"$s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$. The list of effects is "
+    f"{', '.join(f'{effect:g}' for effect in effects)}. Solved live; not in the paper.",
+    alt="Power against the sample size, with a rising curve for each law.",
 )
 
 # %% [markdown]
 # Equal effects are all missed or all found within a narrow range of samples. Unequal ones give up their
-# largest members early and their smallest very late. The shape matters as much as $\kappa^2$, which is
-# why a plan must state it.
+# largest members early and their smallest very late. The shape can matter as much as $\kappa^2$,
+# which is why a plan must state it.
 #
 # (sec-lsm)=
 # ## The signed-max statistic
 #
-# Let $Z_j$ be the largest penalty at which column $j$ is in the fit. The *lasso signed max* (LSM), the
-# paper's (21), is the entry penalty of whichever of a pair comes first, negative if that is the knockoff:
+# The coefficient difference of {doc}`knockoffs` (LCD) compares a variable with its knockoff at one penalty.
+# The original statistic of {cite:t}`barber2015` asks instead which of the two enters the fit first, as the
+# penalty falls. Let $L_j$ be the largest penalty at which column $j$ is selected. The *lasso signed max*
+# (LSM), the paper's (21), is the larger of a pair's two, and is negative if that is the knockoff's:
 #
 # $$
-# W_j = \operatorname{sign}(Z_j - Z_{j+p}) \max(Z_j, Z_{j+p}).
+# W_j = \operatorname{sign}(L_j - L_{j+p}) \max(L_j, L_{j+p}).
 # $$ (eq-lsm)
 #
-# On a grid of penalties many columns would tie. `lf.lsm` locates each entry between the grid's points.
+# On a grid of penalties many columns would tie, so `lf.lsm` locates each entry between the grid's points.
 #
-# A variable has $W_j \ge t$ when it is in the fit at $\lambda = t$ and got there before its knockoff.
-# With the scores $U$ and $U'$ of {eq}`eq-lcd-limit`, the paper's (36) to (41) all follow from
+# A variable has $W_j \ge t$ when it is in the fit at $\lambda = t$ and got there before its knockoff. By
+# {eq}`eq-soft` it is in the fit when its score $U$ exceeds the penalty in size. Take it to have got there
+# first when $U$ also exceeds its knockoff's score $U'$. On the scale of {eq}`eq-rescaling` the penalty is
+# $\tilde t = t/\sqrt2$, so
 #
 # $$
 # \begin{aligned}
 # P(W \ge t) &\approx P\big(|U| > \max(\tilde t, |U'|)\big), \\
-# P(W \le -t) &\approx P\big(|U'| > \max(\tilde t, |U|)\big),
+# P(W \le -t) &\approx P\big(|U'| > \max(\tilde t, |U|)\big).
 # \end{aligned}
 # $$ (eq-lsm-limit)
 #
-# where $\tilde t = t/\sqrt2$. The paper does not say at which penalty $\theta$ and $\nu$ are to be taken. We
-# solve the system at $\lambda = t$. That is an approximation, because an order of entry involves several
-# penalties at once. The table shows how good it is, in the setting of the paper's Figure 8.
+# Put into {eq}`eq-knockoff-limits` and {eq}`eq-bias`, these give the paper's (36) to (41). The paper does not
+# say at which penalty the scores' $\theta$ and $\nu$ are to be taken. We solve the system at $\lambda = t$.
+# That is an approximation, because an order of entry involves several penalties at once. The table shows how
+# good it is, in the setting of the paper's Figure 8.
 
 # %%
-counts = load_study("signed_max").results().groupby("threshold")
-mean, reference = counts.mean(), lf.Model(2, 0.2, 4)
-limit = lf.tradeoff(reference, "knockoff-lsm", cutoffs=mean.index)
-chosen, signals = mean.false + mean.true, mean.features * mean.sparsity
-simulated = {
-    "TPP": (mean.true / signals, limit.tpp),
-    "FDP": (mean.false / chosen, limit.fdp),
-    "Estimated FDP": ((mean.negative_nulls + mean.negative_signals) / chosen, limit.fdp_hat),
-    "Bias": (mean.negative_signals / chosen, limit.bias),
+counts = load_study("signed_max").results()
+means, errors = rates(counts)
+reference = lf.Model(2, 0.2, 4)
+limit = lf.tradeoff(reference, "knockoff-lsm", cutoffs=means.index).to_frame().set_index("cutoff")
+headers = {"tpp": "TPP", "fdp": "FDP", "fdp_hat": "Estimated FDP"}
+cells = {
+    header: [f"{means.at[t, name]:.3f} ({limit.at[t, name]:.3f})" for t in means.index]
+    for name, header in headers.items()
 }
-cells = {name: [f"{a:.3f} ({b:.3f})" for a, b in zip(*pair, strict=True)] for name, pair in simulated.items()}
 table(
-    pd.DataFrame(cells, mean.index.rename("$t$")),
+    pd.DataFrame(cells, means.index.rename("$t$")),
     r"LSM statistics at $\delta = 2$, $s = 0.2$ and $\kappa^2 = 4$: simulated, and the limit in brackets. "
-    rf"Stored counts from 100 data sets with 500 predictors. The TPP's standard error is at most "
-    rf"{(counts.true.sem() / signals).max():.3f}.",
+    f"Stored counts from {counts.replication.nunique()} data sets with {counts.features.min()} predictors. "
+    f"Standard errors are at most {errors.max(axis=None):.3f}.",
 )
 say(f"""
     At level 0.2 in this setting, LSM has a limiting power of {lf.power(reference, 0.2, "knockoff-lsm"):.3f}
-    and LCD of {lf.power(reference, 0.2):.3f}. LSM compares columns at a large penalty, and so shares the
-    lasso's extra noise.
+    and LCD of {lf.power(reference, 0.2):.3f}. LSM compares columns at a large penalty, where the signals that
+    the fit has not yet explained add noise to every score.
 """)
 
 # %% [markdown]
@@ -200,8 +266,9 @@ say(f"""
 # ## At most $k - 1$ false discoveries
 #
 # Sometimes the *number* of false discoveries $V$ matters more than their share. The $k$-familywise error
-# rate is $P(V \ge k)$. To control it, go down the statistics in order of size, select the positive ones,
-# and stop at the $v$-th negative one: the paper's (24).
+# rate ($k$-FWER) is $P(V \ge k)$. To control it, go down the knockoff statistics from the largest $|W_j|$,
+# select the positive ones, and stop at the $v$-th negative one: the paper's (24). With $v = 2$ and the
+# statistics $9, 8, -7, 6, -5, 4$, that stops at $-5$ and selects 9, 8 and 6.
 #
 # How large may $v$ be? The nulls' signs are fair coins. At worst every negative statistic is a null's,
 # and then $V$ is the number of heads before the $v$-th tail. That is negative binomial {cite:p}`janson2016`:
@@ -210,9 +277,15 @@ say(f"""
 # P(V \ge k) \le \sum_{i \ge k} \binom{i + v - 1}{i} 2^{-(i + v)} .
 # $$ (eq-fwer)
 #
-# The paper's (27) uses a Poisson law with the same mean $v$, and calls it conservative. But the negative
-# binomial's variance is $2v$, twice the Poisson's, so the Poisson tail is too light and allows too large a
-# $v$.
+# Take the largest $v$ that keeps this within the level. The paper's (27) uses instead a Poisson law with the
+# same mean $v$,
+#
+# $$
+# P(V \ge k) \approx \sum_{i \ge k} \frac{v^i e^{-v}}{i!} ,
+# $$ (eq-fwer-poisson)
+#
+# and calls it conservative. But the negative binomial's variance is $2v$, twice the Poisson's. So the Poisson
+# tail is too light, and can allow too large a $v$.
 
 # %% tags=["show-input"]
 W = lf.lcd(X, lf.independent_knockoffs(X, rng=0), y, intercept=False)
@@ -221,20 +294,20 @@ cutoff = lf.familywise_threshold(W, k=10, level=0.1)  # rule="poisson" gives the
 # %%
 trials = load_study("error_rates").results()
 rows = []
+largest_error = 0
 for k in (5, 10, 20):
     for rule in ("negative-binomial", "poisson"):
-        v = allowed_negatives(k, 0.1, rule)
-        errors = trials[f"false_{rule}_{k}"].ge(k).groupby(trials.signals).mean()
+        v = allowed_negatives(k, LEVEL, rule)
+        errors = trials[f"false_{rule}_{k}"].ge(k).groupby(trials.signals)
         name = rule.capitalize().replace("-", " ")
-        rows.append(
-            {"$k$": k, "Rule": name, "$v$": v, "Worst case": error_chance(k, v)}
-            | errors.add_suffix(" signals").to_dict()
-        )
+        row = {"$k$": k, "Rule": name, "$v$": v, "Worst case": error_chance(k, v)}
+        rows.append(row | errors.mean().add_suffix(" signals").to_dict())
+        largest_error = max(largest_error, errors.sem().max())
 table(
     pd.DataFrame(rows),
-    "The chance of $k$ or more false discoveries, at level 0.1. The worst case is {eq}`eq-fwer`. The other "
-    "columns are stored simulations of 2,000 data sets each, with 400 rows and 200 predictors; their "
-    "standard errors are below 0.01.",
+    f"The chance of $k$ or more false discoveries, at level {LEVEL:g}. The worst case is {{eq}}`eq-fwer`. "
+    rf"The other columns are stored simulations of {errors.size().min():,} data sets each, with $\delta = 2$ "
+    f"and {FEATURES} predictors. Their standard errors are at most {largest_error:.3f}.",
     formats=".3f",
 )
 
@@ -242,6 +315,14 @@ table(
 # The paper's argument is that signals supply some of the $v$ negatives, which leaves fewer to the nulls.
 # That is true, and it helps when weak signals are plentiful, as in the last column. It does not help
 # when nulls dominate, which is the sparse case that the paper is about.
+#
+# ## Related work
+#
+# {cite:t}`fan2014` show that two steps of the local linear approximation can reach the fit that knows the
+# true signals. That needs every signal to stand well clear of the noise, which they do not in this
+# book's regime. For the linear model in this regime, {cite:t}`wang2020` compare bridge estimators that are
+# followed by a threshold. {cite:t}`weinstein2017` derive the power of knockoffs that are ranked by their
+# entry to the lasso's path, and {cite:t}`weinstein2020` show what the coefficient difference gains over that.
 #
 # :::{admonition} Exercise: the ordinary familywise error rate
 # :class: dropdown
@@ -254,7 +335,7 @@ table(
 # ## What to take away
 #
 # - Curves computed from $w(B)$ are an oracle's. Judge a concave penalty by its two-stage fit.
-# - State the shape of the signal: it changes the power as much as its strength does.
+# - State the shape of the signal: it can change the power as much as its strength does.
 # - For $k$-familywise control, use the negative binomial rule. It is the library's default.
 
 # %%

@@ -2,10 +2,10 @@
 # # Knockoffs, and what they cost
 #
 # **Can one stop at a chosen false discovery rate without knowing the truth, and how much power is lost?**
-# Knockoffs do it, and we can compute the price. At level {glue:text}`level`, in the setting
-# below, they find {glue:text}`corrected` of the signals, and a lasso that is told its true FDP finds
-# {glue:text}`oracle`. The paper's formulas, as printed, give {glue:text}`printed`. Simulation gives
-# {glue:text}`simulated`.
+# Knockoffs do it, by racing each predictor against a fake one, and we can compute the price. At level
+# {glue:text}`level`, in the setting below, their limiting power is {glue:text}`corrected`. A lasso that is
+# told its true FDP has {glue:text}`oracle`. The paper's formulas, as printed, give {glue:text}`printed`, and
+# simulation gives {glue:text}`simulated`.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor, for the numbers in the text and the right panels
@@ -18,11 +18,17 @@ replications = 100
 
 # %% tags=["checks"]
 import numpy as np
+import pandas as pd
+from logitfdr.analysis.error_rates import FEATURES
+from logitfdr.analysis.lcd_thresholds import LAM
+from logitfdr.analysis.shared.captions import after_figure
+from logitfdr.analysis.shared.contests import rates
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.number("other_delta", other_delta)
 plots.use_style()
@@ -30,26 +36,28 @@ plots.use_style()
 # %% [markdown]
 # ## The filter
 #
-# Give every predictor a *knockoff*: a fake column that is built without looking at the labels, and that
-# could change places with the original without changing the predictors' joint law
-# {cite:p}`barber2015,candes2018`. Under (A1) fresh Gaussian noise will do. Fit the lasso to all $2p$ columns,
-# and let each variable compete with its own fake through the *lasso coefficient difference* (LCD), the
-# paper's (22):
+# Give every predictor a *knockoff*: a fake column that is built without looking at the labels, and that could
+# change places with the original without changing the predictors' joint law {cite:p}`barber2015,candes2018`.
+# Under (A1) fresh Gaussian noise will do. Fit the lasso to all $2p$ columns, with the knockoff of column $j$
+# as column $j + p$. Let each variable compete with its own fake through the *lasso coefficient difference*
+# (LCD), the paper's (22):
 #
 # $$
 # W_j = |\hat\beta_j| - |\hat\beta_{j+p}| .
 # $$ (eq-lcd)
 #
 # A signal tends to win. A null is indistinguishable from its knockoff, so the sign of its $W_j$ is a fair
-# coin. The statistics below $-t$ therefore count, near enough, the nulls above $t$. Select those
-# at or above
+# coin. The statistics below $-t$ therefore count, near enough, the nulls above $t$. For a target FDR, or
+# *level*, $q$, the *knockoff filter* selects the variables with $W_j \ge \hat t$, where
 #
 # $$
-# \hat t = \min\left\{ t > 0 : \widehat{\mathrm{FDP}}(t) \le q \right\}, \qquad
-# \widehat{\mathrm{FDP}}(t) = \frac{1 + \#\{j : W_j \le -t\}}{\max(\#\{j : W_j \ge t\}, 1)} ,
+# \begin{aligned}
+# \widehat{\mathrm{FDP}}(t) &= \frac{1 + \#\{j : W_j \le -t\}}{\max(\#\{j : W_j \ge t\}, 1)}, \\
+# \hat t &= \min\{ t > 0 : \widehat{\mathrm{FDP}}(t) \le q \} .
+# \end{aligned}
 # $$ (eq-threshold)
 #
-# and nothing if no $t$ qualifies. The FDR is then at most $q$, in any sample size.
+# It selects nothing if no $t$ qualifies. The FDR is then at most $q$, in any sample size.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2)
@@ -59,8 +67,9 @@ selected = np.flatnonzero(lf.threshold(W, fdr) <= W)
 
 # %%
 say(f"""
-    In this data set (seed 0) the filter selects {len(selected)} variables, of which
-    {np.sum(coef[selected] == 0)} are false. There are {np.count_nonzero(coef)} signals to find.
+    In this data set (seed 0) the filter selects {plural(len(selected), "variable")}, with
+    {plural(np.sum(coef[selected] == 0), "null")} among them. It has
+    {plural(np.count_nonzero(coef), "signal")} to find.
 """)
 
 # %% [markdown]
@@ -73,7 +82,7 @@ say(f"""
 # The paper halves it too, since $\lVert\beta\rVert^2/(2p) = \kappa^2/2$. But the equations assume (A1),
 # which for $2p$ columns means a variance of $1/(2p)$, and these columns have $1/p$. To meet (A1) we must
 # divide the columns by $\sqrt2$ and multiply the coefficients by $\sqrt2$. That doubles their mean square
-# again:
+# again. With a tilde for the problem with knockoffs,
 #
 # $$
 # (\tilde\delta,\ \tilde s,\ \tilde\kappa^2) = \left(\frac\delta2,\ \frac s2,\ \kappa^2\right).
@@ -83,8 +92,9 @@ say(f"""
 # change how predictable the labels are. The library uses {eq}`eq-rescaling`, and the paper's version with
 # `as_printed=True`. We have the paper's text but not its code, so we cannot tell which one drew its figures.
 #
-# Solve that problem at its tuned penalty. A variable has the score $U = \theta B + \nu Z$ and its knockoff
-# an independent $U' = \nu Z'$, so on the original scale
+# Solve that problem at its tuned penalty $\tilde\lambda$, from {eq}`eq-tuned`, which gives its $\theta$,
+# $\nu$ and $c$. A variable has the score $U = \theta\sqrt2 B + \nu Z$, and its knockoff an independent
+# $U' = \nu Z'$. Back on the original scale, a statistic behaves like
 #
 # $$
 # W = \frac{c}{\sqrt2}\,\big( |\operatorname{soft}(U, \tilde\lambda)| - |\operatorname{soft}(U',
@@ -102,7 +112,7 @@ say(f"""
 # $$ (eq-knockoff-limits)
 #
 # The paper's Theorem 3.1 covers functions that add a term for the variable to a term for its knockoff.
-# The event $W \ge t$ is not of that form, so here too we lean on simulation. `lf.knockoff_limit` computes
+# The event $W \ge t$ is not of that form, so we lean on simulation below. `lf.knockoff_limit` computes
 # the limit of any function of the pair.
 #
 # (sec-bias)=
@@ -123,30 +133,43 @@ curves = {
     for version, as_printed in versions.items()
     for ratio in ratios
 }
-figure, axes = plots.panels(len(curves), len(ratios), height=2.7, sharey=True)
-for ax, ((version, ratio), curve) in zip(axes, curves.items(), strict=True):
-    shown = curve.tpp >= 0.02 * curve.tpp.max()
-    ax.plot(curve.cutoff[shown], curve.fdp_hat[shown], "-", color=plots.RED, label="estimated fdp")
-    ax.plot(curve.cutoff[shown], curve.fdp[shown], "--", color=plots.GREEN, label="true fdp")
+drawn = pd.concat({key: curve.to_frame() for key, curve in curves.items()}, names=["version", "delta", "row"])
+drawn = drawn.reset_index()[["version", "delta", "cutoff", "tpp", "fdp", "fdp_hat"]]
+drawn = drawn.rename(columns={"cutoff": "threshold"})
+by_panel = ["version", "delta"]
+shown = drawn[drawn.tpp >= 0.02 * drawn.groupby(by_panel).tpp.transform("max")]  # beyond, nothing is selected
+
+figure, axes = plots.panels(len(curves), len(ratios), height=2.7)
+for ax, ((version, ratio), part) in zip(axes, shown.groupby(by_panel, sort=False), strict=True):
+    ax.plot(part.threshold, part.fdp_hat, "-", color=plots.RED, label="estimated fdp")
+    ax.plot(part.threshold, part.fdp, "--", color=plots.GREEN, label="true fdp")
     ax.set(title=rf"$\delta = {ratio:g}$, {version}", xlabel="threshold $t$", ylabel="FDP")
+    ax.set_ylim(0, max(1.05 * shown.fdp_hat.max(), 0.01))
 plots.legend_below(figure)
+as_paper = (sparsity, kappa2, set(ratios)) == (0.2, 4, {1, 2})
+borrowed = "The text gives no setting for this figure, so we use that of Figure 8." if as_paper else ""
 show(
     figure,
     "fig-estimate",
-    caption=rf"Figure 7 of {{cite:t}}`zhou2024`, as printed and as corrected, at $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$. The paper does not state this figure's setting, so we use that of its "
-    rf"Figure 8. Solved live.",
-    alt="In every panel the estimated FDP lies a little above the true one, and both fall as the threshold "
+    data=shown.drop(columns="tpp"),
+    caption=rf"{after_figure(7, in_its_setting=as_paper)}: $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, "
+    rf"with $\kappa^2$ halved (as printed) and kept (corrected). {borrowed} Solved live.",
+    alt="In every panel the estimated FDP lies on or above the true one, and both fall as the threshold "
     "rises.",
 )
 
 # %%
 curve = curves["corrected", delta]
-if curve.fdp_hat.max() > fdr:
+if np.isinf(curve.lam):
+    say("""
+        Here the signals are so weak that the tuned penalty selects nothing. Every limiting statistic is then
+        zero, and the knockoff curves are empty.
+    """)
+elif curve.fdp_hat.max() > fdr:
     say(f"""
         Where the estimate is {fdr:g}, the true FDP is
-        {np.interp(fdr, curve.fdp_hat[::-1], curve.fdp[::-1]):.3f}. The filter errs on the safe side, by a
-        margin that comes from signals too weak to beat noise.
+        {np.interp(fdr, curve.fdp_hat[::-1], curve.fdp[::-1]):.3f}. Any gap is on the safe side, and
+        comes from signals too weak to beat noise.
     """)
 
 # %% [markdown]
@@ -154,72 +177,98 @@ if curve.fdp_hat.max() > fdr:
 # ## Which curve is right?
 #
 # {numref}`fig-knockoffs` draws both versions beside the lasso's curve, and adds the filter itself, run on
-# simulated data. Its penalty is tuned by leave-one-out, so the simulation uses neither theory.
+# simulated data. The filter's level is an estimated FDP, so that is the curve to compare it with. Its penalty
+# is tuned by leave-one-out, so the simulation uses neither theory. It leaves out the 1 in {eq}`eq-threshold`,
+# as the paper does, and {ref}`sec-plus-one` returns to that.
 
 # %%
 settings = [
     {"delta": ratio, "sparsity": sparsity, "kappa2": kappa2, "features": features} for ratio in ratios
 ]
 runs = load_study("knockoffs").results(settings, replications)
-points = runs.groupby(["delta", "fdr"]).tpp.agg(["mean", "sem"])
+points = runs.groupby(["delta", "fdr"]).tpp.agg(tpp="mean", tpp_error="sem")
+lassos = {ratio: lf.tradeoff(lf.Model(ratio, sparsity, kappa2)) for ratio in ratios}
 
-figure, axes = plots.panels(len(curves), len(ratios), height=2.8, sharey=True, sharex="col")
-for ax, ((version, ratio), curve) in zip(axes, curves.items(), strict=True):
-    curve.plot(ax, estimated=True, color=plots.RED, linestyle="-", label="knockoffs, estimated fdp")
-    curve.plot(ax, color=plots.GREEN, linestyle=":", label="knockoffs, true fdp")
-    lf.tradeoff(curve.model).plot(ax, color=plots.BLUE, linestyle="--", label="lasso")
-    mean, error = points.loc[ratio].to_numpy().T
-    ax.errorbar(
-        mean,
-        points.loc[ratio].index,
-        xerr=2 * error,
-        fmt="o",
-        color="black",
-        label="the filter, at its level",
-    )
+figure, axes = plots.panels(len(curves), len(ratios), height=2.8)
+for ax, ((version, ratio), each) in zip(axes, curves.items(), strict=True):
+    each.plot(ax, estimated=True, color=plots.RED, linestyle="-", label="knockoffs, estimated fdp")
+    each.plot(ax, color=plots.GREEN, linestyle=":", label="knockoffs, true fdp")
+    lassos[ratio].plot(ax, color=plots.BLUE, linestyle="--", label="lasso")
+    part = points.loc[ratio]
+    label = "the filter, at its level"
+    ax.errorbar(part.tpp, part.index, xerr=2 * part.tpp_error, fmt="o", color="black", label=label)
     ax.set(title=rf"$\delta = {ratio:g}$, {version}", xlabel="TPP", ylabel="FDP")
-    ax.set(xlim=(0, 1.25 * max(points.loc[ratio, "mean"].max(), 0.04)), ylim=(0, 0.65))
+    ax.set(xlim=(0, min(1.25 * max(part.tpp.max(), 0.04), 1.02)), ylim=(0, 0.65))
 plots.legend_below(figure, columns=2)
+series = {
+    "knockoffs": drawn.drop(columns="threshold"),
+    "lasso": pd.concat(each.to_frame()[["tpp", "fdp"]].assign(delta=ratio) for ratio, each in lassos.items()),
+    "simulated filter": points.reset_index().rename(columns={"fdr": "level"}),
+}
 show(
     figure,
     "fig-knockoffs",
-    caption=rf"Figure 8 of {{cite:t}}`zhou2024`, as printed and as corrected, at $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$. Curves are solved live. Points should lie on the solid curve. They are means "
-    f"of {replications} runs with {features:,} predictors, with two standard errors, {runs.attrs['source']}.",
+    data=pd.concat(series, names=["series"]).reset_index(level="series"),
+    caption=rf"{after_figure(8, in_its_setting=as_paper)}: $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, "
+    "as printed and as corrected. Curves are solved live. If a version is right, the points lie on its solid "
+    f"curve. They are means of {plural(replications, 'run')} with {features:,} predictors, with two standard "
+    f"errors, {runs.attrs['source']}.",
     alt="Tradeoff curves of knockoffs and the lasso, with simulated points, under the printed and the "
     "corrected rescaling.",
 )
 
 # %%
-verdict = points.loc[delta].rename(columns={"mean": "Simulated", "sem": "Standard error"})
-verdict["Corrected"] = [lf.power(model, level) for level in verdict.index]
-verdict["As printed"] = [lf.power(model, level, as_printed=True) for level in verdict.index]
-verdict["Lasso"] = [lf.power(model, level, "lasso") for level in verdict.index]
+powers = points.loc[delta].rename(columns={"tpp": "Simulated", "tpp_error": "Standard error"})
+powers["Corrected"] = [lf.power(model, level) for level in powers.index]
+powers["As printed"] = [lf.power(model, level, as_printed=True) for level in powers.index]
+powers["Lasso"] = [lf.power(model, level, "lasso") for level in powers.index]
 table(
-    verdict.rename_axis("Level"),
+    powers.rename_axis("Level"),
     rf"Power at $\delta = {delta:g}$. The lasso is given the penalty at which its true FDP is the level.",
-    formats=dict.fromkeys(verdict, ".3f"),
+    formats=dict.fromkeys(powers, ".3f"),
 )
-corrected, printed = ((verdict[name] - verdict.Simulated).abs().max() for name in ("Corrected", "As printed"))
+gaps = powers[["Corrected", "As printed"]].sub(powers.Simulated, axis=0).abs().max()
 say(f"""
-    The corrected limit is never further than {corrected:.3f} from the simulation, and the printed one is as
-    far as {printed:.3f}. {"The simulation decides for the correction." if printed > 3 * corrected else ""}
+    The corrected limit is at most {gaps["Corrected"]:.3f} from the simulation, and the printed one at most
+    {gaps["As printed"]:.3f}. The standard errors are up to {powers["Standard error"].max():.3f}.
 """)
 if curve.fdp.max() > 0.5:
-    at_half = np.interp(0.5, curve.fdp[::-1], curve.tpp[::-1]), lf.power(model, 0.5, "lasso")
-    if at_half[0] < at_half[1]:
+    knockoff_power = np.interp(0.5, curve.fdp[::-1], curve.tpp[::-1])
+    lasso_power = lf.power(model, 0.5, "lasso")
+    if knockoff_power < lasso_power - 0.001:
         say(f"""
-            The paper's conclusion, that knockoffs lose power to the lasso at a large FDP, survives. At a true
-            FDP of 0.5 they find {at_half[0]:.3f} of the signals, against {at_half[1]:.3f}.
+            The paper concludes that knockoffs lose power to the lasso at a large FDP, and the corrected
+            limits agree. At a true FDP of 0.5 they find {knockoff_power:.3f} of the signals, against
+            {lasso_power:.3f}.
         """)
+simulated = "no value at this level"
+if fdr in powers.index:
+    simulated = f"{powers.Simulated[fdr]:.0%}"
 glue(
     level=f"{fdr:g}",
     corrected=f"{lf.power(model, fdr):.0%}",
     printed=f"{lf.power(model, fdr, as_printed=True):.0%}",
     oracle=f"{lf.power(model, fdr, 'lasso'):.0%}",
-    simulated=f"{np.interp(fdr, verdict.index, verdict.Simulated):.0%}"
-    if 0.05 <= fdr <= 0.5
-    else "no value at this level",
+    simulated=simulated,
+)
+
+# %% [markdown]
+# The filter's threshold is random, and it stops at the first favourable count. So at a strict level, where
+# the counts are small, it can find measurably more than the limit says. The limits {eq}`eq-knockoff-limits`
+# are stated for a *fixed* threshold, and that is the sharper test. Here it is, in the paper's setting.
+
+# %%
+fixed = load_study("lcd_thresholds").results().query("delta == 2")
+means, errors = rates(fixed)
+compared = pd.DataFrame({"Simulated": means.tpp, "Standard error": errors.tpp})
+for version, as_printed in versions.items():
+    limit = lf.tradeoff(lf.Model(2, 0.2, 4), "knockoff", cutoffs=means.index, lam=LAM, as_printed=as_printed)
+    compared[version.capitalize()] = limit.tpp
+table(
+    compared.rename_axis("$t$"),
+    rf"The TPP at fixed thresholds, with $\delta = 2$, $s = 0.2$, $\kappa^2 = 4$ and $\lambda = {LAM:g}$. "
+    f"Stored means of {fixed.replication.nunique()} data sets with {fixed.features.min():,} predictors.",
+    formats=dict.fromkeys(compared, ".3f"),
 )
 
 # %% [markdown]
@@ -232,11 +281,12 @@ glue(
 # ## The +1
 #
 # The paper's threshold (23) lacks the 1 in the numerator of {eq}`eq-threshold`. That is a standard rule,
-# with the same limits, and the points above use it. But it controls only a modified FDR. With no signal
+# with the same limits, and the points above use it. But it controls only a modified FDR,
+# $E[V / (V + T + 1/q)]$, which forgives a short list {cite:p}`barber2015`. With no signal
 # at all, it selects something whenever the largest statistic is positive, which is half of the time.
 
 # %%
-rates = load_study("error_rates").results().groupby("signals")
+trials = load_study("error_rates").results().groupby("signals")
 columns = {
     "fdp_offset_0": "FDR without",
     "fdp_offset_1": "FDR with",
@@ -244,10 +294,10 @@ columns = {
     "tpp_offset_1": "Power with",
 }
 table(
-    rates[list(columns)].mean().rename(columns=columns).rename_axis("Signals"),
-    f"The threshold at level 0.1, without and with the +1. Stored means of {rates.size().min():,} data sets "
-    f"with 400 rows and 200 predictors. Standard errors are at most "
-    f"{rates[list(columns)].sem().max(axis=None):.3f}.",
+    trials[list(columns)].mean().rename(columns=columns).rename_axis("Signals"),
+    f"The threshold at level 0.1, without and with the +1. Stored means of {trials.size().min():,} data sets "
+    rf"with $\delta = 2$ and {FEATURES} predictors. Standard errors are at most "
+    f"{trials[list(columns)].sem().max(axis=None):.3f}.",
     formats=".3f",
 )
 

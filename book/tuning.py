@@ -2,9 +2,9 @@
 # # Choosing the penalty
 #
 # **Which penalty estimates the coefficients best, and can data find it?** The equations give the mean
-# squared error at every penalty, so the best one is a search in one dimension. Leave-one-out
-# cross-validation, which knows nothing of the truth, has a median error within {glue:text}`median_gap` of
-# that minimum in all the settings below.
+# squared error (MSE) at every penalty, so the best one is a search in one dimension. Leave-one-out
+# cross-validation knows nothing of the truth. In the simulations below, with {glue:text}`features`
+# predictors, its median error is within {glue:text}`median_gap` of that minimum.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor, in the worked example
@@ -18,12 +18,16 @@ replications = 300
 # %% tags=["checks"]
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared.captions import after_figure
+from logitfdr.analysis.shared.held_out import tuned_for_log_loss
+from logitfdr.analysis.shared.medians import median_error
 from scipy.special import expit
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.count("The length of sparsities, which pairs with deltas,", len(sparsities), len(deltas), len(deltas))
 plots.use_style()
@@ -32,17 +36,21 @@ plots.use_style()
 # (sec-mse)=
 # ## The mean squared error
 #
-# Take $\Psi(\hat b, b) = (\hat b - b)^2$ in {eq}`eq-lemma` and expand the square. The first two equations
-# of {eq}`eq-system-columns` supply $E[\hat B B] = \kappa^2\alpha$ and
+# Write $\hat B = c \operatorname{soft}(U, \lambda)$ for the limit of a fitted coefficient. Take
+# $\Psi = (\hat B - B)^2$ in {eq}`eq-lemma` and expand the square. The first two equations of
+# {eq}`eq-system-columns` supply $E[\hat B B] = \kappa^2\alpha$ and
 # $E[\hat B^2] = \kappa^2\alpha^2 + \sigma^2$, so
 #
 # $$
 # \frac1p \lVert \hat\beta - \beta \rVert^2 \;\to\;
-# \underbrace{\kappa^2 (1 - \alpha)^2}_{\text{shrinkage}} + \underbrace{\sigma^2}_{\text{noise}} .
+# \underbrace{\kappa^2 (1 - \alpha)^2}_{\text{bias}} + \underbrace{\sigma^2}_{\text{noise}} .
 # $$ (eq-mse)
 #
-# That is the paper's (9). Under (A1) it is also the mean squared error of the predicted log odds. The
-# *tuned* penalty, the paper's (10), minimises it:
+# That is the paper's (9). A large penalty biases the fit by shrinking it, so that $\alpha < 1$. A very small
+# one can bias it the other way, as it does the MLE.
+#
+# Under (A1) the MSE is also that of the predicted log odds. The *tuned* penalty, the paper's (10), minimises
+# it:
 #
 # $$
 # \lambda_{\text{opt}} = \operatorname*{arg\,min}_\lambda \; \kappa^2 \{1 - \alpha(\lambda)\}^2 +
@@ -56,9 +64,11 @@ best = lf.tune(model)
 # %% [markdown]
 # ## Accuracy
 #
-# The fit predicts 1 for a new row when $h = \kappa\alpha Z_1 + \sigma Z_2 \ge 0$. Given $Z_1$, the label is
-# 1 with probability $\rho'(\kappa Z_1)$ and, independently, $h \ge 0$ with probability
-# $\Phi(\kappa\alpha Z_1/\sigma)$. Both are 0 equally often, so the paper's (11) reduces to
+# The *accuracy* is the share of new labels that the fit predicts correctly. It predicts 1 for a row when
+# $h = \kappa\alpha Z_1 + \sigma Z_2 \ge 0$. Given $Z_1$, the label is 1 with
+# probability $\rho'(\kappa Z_1)$ and, independently, $h \ge 0$ with probability
+# $\Phi(\kappa\alpha Z_1/\sigma)$, where $\Phi$ is the standard normal distribution function. By symmetry a 0
+# is predicted correctly as often as a 1, so the paper's (11) reduces to
 #
 # $$
 # \text{accuracy} \;\to\; 2\, E\!\left[\rho'(\kappa Z)\, \Phi\!\left(\frac{\kappa\alpha
@@ -73,14 +83,17 @@ curve = lf.solve(model, np.geomspace(0.03, 3, 200) / delta**0.5)
 z = np.linspace(-8, 8, 4001)
 ceiling = np.average(expit(np.abs(kappa2**0.5 * z)), weights=np.exp(-(z**2) / 2))
 
+parts = curve.to_frame()[["lam", "mse", "accuracy"]]
+parts = parts.assign(bias=kappa2 * (1 - curve.alpha) ** 2, noise=curve.sigma**2)
+
 figure, (left, right) = plots.panels(2)
-left.plot(curve.lam, curve.mse, label="MSE")
-left.plot(curve.lam, kappa2 * (1 - curve.alpha) ** 2, label="shrinkage")
-left.plot(curve.lam, curve.sigma**2, label="noise")
+left.plot(parts.lam, parts.mse, label="MSE")
+left.plot(parts.lam, parts.bias, label="bias")
+left.plot(parts.lam, parts.noise, label="noise")
 left.set(ylim=(0, 1.5 * kappa2), ylabel="mean square")
 right.plot(curve.lam, curve.accuracy, color=plots.PURPLE, label="accuracy")
 right.axhline(ceiling, color=plots.RED, linestyle="--", label="with the true coefficients")
-right.set(ylabel="share predicted correctly")
+right.set(ylabel="accuracy")
 for ax in (left, right):
     if np.isfinite(best.lam):
         ax.axvline(best.lam, color=plots.GREY, linestyle=":", label="tuned penalty")
@@ -89,10 +102,10 @@ plots.legend_below(figure)
 show(
     figure,
     "fig-mse",
+    data=parts.assign(accuracy_of_truth=ceiling, tuned_lam=best.lam),
     caption=rf"The two parts of {{eq}}`eq-mse`, and the accuracy, at $\delta = {delta:g}$, "
     rf"$s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$. Solved live; not in the paper.",
-    alt="Shrinkage rises with the penalty and noise falls, so their sum has a minimum. Accuracy has a broad "
-    "peak.",
+    alt="The MSE, its bias and its noise against the penalty, and beside them the accuracy.",
 )
 
 # %%
@@ -101,11 +114,11 @@ if np.isfinite(best.lam):
         Here the tuned penalty is {best.lam:.3f}. It lowers the MSE from {kappa2:g}, the error of selecting
         nothing, to {best.mse:.3f}. It predicts {best.accuracy:.1%} of new labels, where the best penalty for
         that purpose predicts {max(curve.accuracy.max(), best.accuracy):.1%} and the true coefficients
-        {ceiling:.1%}. Of the variables that it selects, {best.fdp:.0%} are false.
+        {ceiling:.1%}. Of the variables that it selects, {best.fdp:.0%} are nulls.
     """)
 else:
     say("Here the signals are so weak that no penalty measurably beats selecting nothing.")
-if best.fdp > 0.4:
+if np.isfinite(best.lam) and best.fdp > 0.4:
     say("""
         So a penalty that is tuned for estimation is a poor tool for selection. To shrink the real signals
         less, it lets in many small false ones. {doc}`tradeoff` takes this up.
@@ -122,70 +135,97 @@ if best.fdp > 0.4:
 pairs = list(dict.fromkeys(zip(deltas, sparsities, strict=True)))
 settings = [{"delta": d, "sparsity": s, "kappa2": kappa2, "features": features} for d, s in pairs]
 runs = load_study("tuning").results(settings, replications)
-limits = [lf.tune(lf.Model(d, s, kappa2)) for d, s in pairs]
-medians = runs.groupby(["delta", "sparsity"], sort=False)[["lam", "mse"]].median()
-summary = pd.DataFrame(
-    {
-        r"$\delta$": [d for d, _ in pairs],
-        "$s$": [s for _, s in pairs],
-        r"$\lambda_{\text{opt}}$": [limit.lam for limit in limits],
-        r"Median chosen $\lambda$": medians.lam.to_numpy(),
-        "Least limiting MSE": [limit.mse for limit in limits],
-        "Median MSE": medians.mse.to_numpy(),
-    }
-)
+groups = runs.groupby(["delta", "sparsity"])
+limits = [lf.tune(lf.Model(ratio, share, kappa2)) for ratio, share in groups.groups]
+summary = groups[["lam", "mse"]].median()
+summary["error"] = groups.mse.agg(median_error)
+summary["tuned_lam"] = [limit.lam for limit in limits]
+summary["least_mse"] = [limit.mse for limit in limits]
 
-shares = list(dict.fromkeys(sparsities))
-figure, axes = plots.panels(len(shares))
-for ax, share in zip(axes, shares, strict=True):
-    part = summary[summary["$s$"] == share].sort_values(r"$\delta$")
-    boxes = [runs.query("sparsity == @share and delta == @ratio").mse for ratio in part[r"$\delta$"]]
-    look = {"patch_artist": True, "boxprops": {"facecolor": plots.SKY}, "medianprops": {"color": "black"}}
-    ax.boxplot(boxes, tick_labels=[f"{ratio:g}" for ratio in part[r"$\delta$"]], widths=0.5, **look)
-    ax.plot(
-        range(1, len(part) + 1),
-        part["Least limiting MSE"],
-        "^",
-        color=plots.RED,
-        ms=9,
-        label="least limiting MSE",
-        zorder=3,
-    )
+look = {"patch_artist": True, "boxprops": {"facecolor": plots.SKY}, "medianprops": {"color": "black"}}
+figure, axes = plots.panels(len(set(sparsities)))
+for ax, (share, part) in zip(axes, summary.reset_index().groupby("sparsity"), strict=True):
+    boxes = [groups.get_group((ratio, share)).mse for ratio in part.delta]
+    ax.boxplot(boxes, tick_labels=[f"{ratio:g}" for ratio in part.delta], widths=0.5, **look)
+    places = range(1, len(part) + 1)
+    ax.plot(places, part.least_mse, "^", color=plots.RED, ms=9, label="least limiting MSE", zorder=3)
     ax.set(title=f"$s = {share:g}$", xlabel=r"samples per predictor $\delta$", ylabel="MSE")
 plots.legend_below(figure)
+as_paper = kappa2 == 2 and set(pairs) == {(0.5, 0.1), (1, 0.1), (2, 0.5), (5, 0.5)}
 show(
     figure,
     "fig-tuning",
-    caption=rf"Figure 2 of {{cite:t}}`zhou2024`, at $\kappa^2 = {kappa2:g}$. Each box holds {replications} "
-    rf"fits with {features:,} predictors, tuned by approximate leave-one-out, {runs.attrs['source']}. The "
-    "triangles are solved live. The paper does not state its number of predictors.",
-    alt="Box plots of the cross-validated MSE, each with the theoretical minimum near its median.",
-    data=runs,
+    data=runs.join(summary.least_mse, on=["delta", "sparsity"]),
+    caption=rf"{after_figure(2, in_its_setting=as_paper)}: $\kappa^2 = {kappa2:g}$. Each box holds "
+    f"{plural(replications, 'fit')} with {features:,} predictors, tuned by approximate leave-one-out, "
+    f"{runs.attrs['source']}. The triangles are solved live. The paper does not state its number of "
+    "predictors.",
+    alt="Box plots of the cross-validated MSE, each with a triangle at the theoretical minimum.",
 )
+headers = {
+    "tuned_lam": r"$\lambda_{\text{opt}}$",
+    "lam": r"Median chosen $\lambda$",
+    "least_mse": "Least limiting MSE",
+    "mse": "Median MSE",
+    "error": "Its standard error",
+}
 table(
-    summary,
+    summary[list(headers)].rename(columns=headers).rename_axis([r"$\delta$", "$s$"]),
     "The tuned penalty and its MSE, in theory and by cross-validation.",
-    formats=dict.fromkeys(summary.columns[2:], ".3f"),
+    formats=dict.fromkeys(headers.values(), ".3f"),
 )
-glue(median_gap=f"{np.abs(summary['Median MSE'] / summary['Least limiting MSE'] - 1).max():.1%}")
+glue(features=features, median_gap=f"{np.abs(summary.mse / summary.least_mse - 1).max():.1%}")
 
 # %% [markdown]
 # Much of a box's height has nothing to do with tuning. Each replication draws its own coefficients, so
 # its $\lVert\beta\rVert^2/p$ scatters around $\kappa^2$, most of all when there are few signals.
 #
+# The paper calls the median and the minimum close. They are not equal, for two reasons. A penalty that is
+# chosen from data is noisy, and an error to either side raises the MSE. That cost fades as the study grows.
+# And cross-validation minimises the log loss on new rows, whose limit is
+#
+# $$
+# E[\rho(h) - \rho'(\kappa Z_1)\, h], \qquad h = \kappa\alpha Z_1 + \sigma Z_2 .
+# $$ (eq-log-loss)
+#
+# The penalty that minimises this is not quite $\lambda_{\text{opt}}$, so a small cost remains in the limit.
+# The next table shows both, in the paper's two sparse settings.
+
+# %%
+sized = load_study("tuning_sizes").results()
+costs = {}
+for ratio, part in sized.groupby("delta"):
+    sparse = lf.Model(ratio, 0.1, 2)
+    least = lf.tune(sparse).mse
+    excess = (part.mse / least - 1).groupby(part.features)
+    column = {f"{size:,}": f"{values.mean():.1%} ± {values.sem():.1%}" for size, values in excess}
+    column["The limit"] = f"{tuned_for_log_loss(sparse).mse / least - 1:.1%}"
+    costs[rf"$\delta = {ratio:g}$"] = column
+table(
+    pd.DataFrame(costs).rename_axis("Predictors"),
+    r"How far the mean MSE under leave-one-out exceeds the least limiting one, at $s = 0.1$ and "
+    rf"$\kappa^2 = 2$. Means and standard errors of {excess.size().min()} further stored data sets each. The "
+    "last row is solved live, at the penalty that minimises {eq}`eq-log-loss`.",
+)
+
+# %% [markdown]
 # (sec-alo)=
 # ## Leave-one-out for the price of one fit
 #
 # The paper refits $n$ times for each penalty. One Newton step from the full fit gives nearly the same
-# predictions. With residuals $e_i$, weights $w_i = \rho''(x_i^\top\hat\beta)$ and only the selected
-# columns in $X$, the log odds of row $i$ without that row are about
+# predictions {cite:p}`rad2020`. Let $e_i$ be the residuals, and $W$ the diagonal matrix of the weights
+# $w_i = \rho''(x_i^\top\hat\beta)$. With only the selected columns in $X$, the log odds of row $i$ from a fit
+# without that row are about
 #
 # $$
-# x_i^\top\hat\beta - \frac{e_i k_i}{1 - w_i k_i}, \qquad k_i = x_i^\top (X^\top W X)^{-1} x_i .
+# \begin{aligned}
+# h_i &= x_i^\top\hat\beta - \frac{e_i k_i}{1 - w_i k_i}, \\
+# k_i &= x_i^\top (X^\top W X)^{-1} x_i .
+# \end{aligned}
 # $$ (eq-alo)
 #
 # This is {eq}`eq-prox` again, with $k_i/(1 - w_i k_i)$ in the place of $\gamma$. `tune_lasso` uses it by
-# default, and offers the exact version and stratified $k$-fold too:
+# default (`"alo"`), and offers the exact version (`"loo"`) and cross-validation in five folds too:
 
 # %% tags=["show-input"]
 X, y, coef = model.draw(features=200, rng=0)
@@ -193,36 +233,50 @@ fits = {method: lf.tune_lasso(X, y, method, rng=0) for method in ("loo", "alo", 
 
 # %%
 names = {"loo": "exact leave-one-out", "alo": "approximate leave-one-out", "kfold": "5-fold"}
+losses = pd.concat(
+    pd.DataFrame({"method": names[method], "lam": fit.lams, "loss": fit.loss}) for method, fit in fits.items()
+)
 figure, (ax,) = plots.panels(1, height=3.6)
-for method, fit in fits.items():
-    ax.plot(fit.lams, fit.loss, label=names[method])
+for name, part in losses.groupby("method", sort=False):
+    ax.plot(part.lam, part.loss, label=name)
 ax.set(xlabel=r"penalty $\lambda$", ylabel="held-out log loss")
-ax.legend()
+plots.legend_below(figure, columns=2)
 show(
     figure,
     "fig-alo",
-    caption="Three estimates of the loss on new rows, for one data set of the worked example with 200 "
-    "predictors (seed 0). Computed live; not in the paper.",
-    alt="The exact and approximate leave-one-out curves nearly coincide, and the 5-fold curve has the same "
-    "shape.",
+    data=losses,
+    caption=f"Three estimates of the loss on new rows, for one data set of the worked example with "
+    f"{X.shape[1]} predictors (seed 0). Computed live; not in the paper.",
+    alt="The held-out loss against the penalty, by exact and approximate leave-one-out and by five folds.",
 )
 
 # %%
-trials = (
-    load_study("leave_one_out").results().pivot(index=["delta", "sparsity", "replication"], columns="method")
-)
-comparison = pd.DataFrame({f"MSE, {name}": trials.mse[method] for method, name in names.items()})
-comparison["Loss, approximate against exact"] = (trials.loss.alo / trials.loss.loo - 1).abs()
+stored = load_study("leave_one_out").results()
+trials = stored.pivot(index=["delta", "sparsity", "replication"], columns="method")
+by_setting = ["delta", "sparsity"]
+ways = {"loo": "Exact", "alo": "Approximate", "kfold": "5-fold", "zero": "Zero fit"}
+errors = trials.mse[list(ways)].groupby(by_setting)
+loss_gap = (trials.loss.alo / trials.loss.loo - 1).abs().groupby(by_setting).mean()
 table(
-    comparison.groupby(["delta", "sparsity"])
-    .mean()
-    .reset_index()
-    .rename(columns={"delta": r"$\delta$", "sparsity": "$s$"}),
-    "Means over 30 stored data sets with 200 predictors in each of the paper's settings: the MSE of the "
-    "fit that each method chooses, and the relative gap between the two leave-one-out losses at the exact "
-    "one's penalty.",
-    formats=dict.fromkeys(comparison, ".3f") | {"Loss, approximate against exact": ".2%"},
+    errors.mean().rename(columns=ways).rename_axis([r"$\delta$", "$s$"]),
+    f"The MSE of the fit that each method chooses, and of setting every coefficient to zero. Means over "
+    f"{errors.size().min()} stored data sets with {stored.features.min()} predictors in each of the paper's "
+    f"settings, with standard errors up to {errors.sem().max(axis=None):.2f}.",
+    formats=dict.fromkeys(ways.values(), ".2f"),
 )
+smallest = trials.mse.loc[0.5, 0.1]
+against_zero = smallest.loo - smallest.zero
+against_folds = smallest.loo - smallest.kfold
+say(f"""
+    At the exact method's penalty, the approximate loss is off by at most {loss_gap.max():.1%} on average.
+
+    The first row is a warning. With only {stored.features.min() // 2} rows, leave-one-out does no better
+    than the zero fit: its MSE is higher by ${against_zero.mean():.2f} \\pm {against_zero.sem():.2f}$, and
+    higher than that of five folds by ${against_folds.mean():.2f} \\pm {against_folds.sem():.2f}$. It beats
+    the zero fit in {np.sum(against_zero < -0.01)} of the {len(smallest)} data sets. But in so small a study
+    the held-out loss is jagged, and now and then a chance dip picks far too small a penalty. In the worst
+    data set that raises the MSE from the zero fit's by {against_zero.max():.1f}.
+""")
 
 # %% [markdown]
 # :::{admonition} Exercise: what does doubling the sample buy?
@@ -233,10 +287,11 @@ table(
 #
 # ## What to take away
 #
-# - The MSE is shrinkage plus noise, and `lf.tune` finds the penalty that balances them.
-# - Cross-validation finds nearly the same balance from data, so limits at the tuned penalty describe what
-#   a careful user would get. {doc}`knockoffs` relies on this.
-# - Approximate leave-one-out is as good a guide as the exact version, costs one path, and is not random.
+# - The MSE is bias plus noise, and `lf.tune` finds the penalty that balances them.
+# - In a large study cross-validation finds nearly the same balance from data, so limits at the tuned penalty
+#   describe what a careful user would get. {doc}`knockoffs` relies on this. With a hundred rows it can do
+#   no better than selecting nothing.
+# - Approximate leave-one-out follows the exact version closely, costs one path, and is not random.
 
 # %%
 glue(doubling=f"{lf.tune(lf.Model(2 * delta, sparsity, kappa2)).mse / best.mse:.2f}")

@@ -4,8 +4,9 @@
 # **What does the theory say about a real data set, and which variables can be trusted?** The paper
 # expands 30 measurements of breast tumours to 465 columns, makes them orthogonal, and selects 11 and 45 of
 # them with knockoffs at two levels. Such counts depend on choices that the paper leaves open, and on the
-# draw of the knockoffs: at levels {glue:text}`levels`, our medians are {glue:text}`medians`. And the selected
-# columns are mixtures, which cannot be given the variables' names. We end with an analysis that can.
+# draw of the knockoffs: at levels {glue:text}`levels`, our medians are {glue:text}`medians`. The orthogonal
+# columns are mixtures of the variables, so their names need care. We end with an analysis of the
+# measurements themselves.
 
 # %% tags=["parameters"]
 standardise = True  # False takes products of the raw columns
@@ -19,12 +20,15 @@ seed = 0
 # %% tags=["checks"]
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared.captions import after_figure
+from logitfdr.analysis.wisconsin_named import PREPARATIONS, SIX, prepared
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.datasets import orthogonalised, with_products
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.number("high", high, checks.number("low", low, 0, 1), 1)
 plots.use_style()
@@ -42,7 +46,8 @@ plots.use_style()
 # by $\sqrt{n/p}$ to get the scale of (A1).
 #
 # The paper does not say whether the variables were standardised before their products were taken, or
-# whether an intercept was fitted. Both are parameters of this chapter.
+# whether an intercept was fitted. Both are parameters of this chapter. With `standardise=False` the products
+# are taken of the raw measurements, and then centred.
 
 # %% tags=["show-input"]
 measurements, y = lf.load_wisconsin()
@@ -59,31 +64,44 @@ X = orthogonalised(expanded)
 # X\beta = UDV^\top\beta = (UV^\top)(VDV^\top\beta).
 # $$ (eq-rotation)
 #
-# But the new coefficients are $VDV^\top\beta$, and not the $\operatorname{diag}(D)\,\beta$ of the paper's
-# text. Each of them mixes all the old ones. A sparse $\beta$ is no longer sparse, and column $j$ of
-# $UV^\top$ is no longer variable $j$. {numref}`fig-names` shows how little the two have in common.
+# The new coefficients are $VDV^\top\beta$. The paper's text has $\operatorname{diag}(D)\,\beta$, a slip on
+# which none of its numbers depend. But it hides that each new coefficient mixes all the old ones. A sparse
+# $\beta$ is no longer sparse, and column $j$ of $UV^\top$ is no longer variable $j$.
+#
+# The paper reports its selections under the variables' names. It does not claim that the columns still are
+# those variables, but a reader may well assume it. {numref}`fig-names` shows how much the two have in
+# common, for three preparations of $X$: standardised, raw and centred, and raw as it is.
 
 # %%
-likeness = expanded.corrwith(pd.DataFrame(X, columns=expanded.columns)).abs()
-figure, (ax,) = plots.panels(1, height=3)
-ax.hist(likeness, bins=np.linspace(0, 1, 41), color=plots.BLUE)
-ax.set(xlabel="correlation with the variable of the same name", ylabel="columns")
+likeness = {}
+for preparation in PREPARATIONS:
+    before, after, _ = prepared(preparation)
+    likeness[preparation] = before.corrwith(pd.DataFrame(after, columns=before.columns)).abs()
+likeness = pd.DataFrame(likeness)
+
+figure, axes = plots.panels(len(PREPARATIONS), columns=1, height=1.7)
+for ax, (preparation, values) in zip(axes, likeness.items(), strict=True):
+    ax.hist(values, bins=np.linspace(0, 1, 41), color=plots.BLUE)
+    ax.set(title=f"{preparation}: median {values.median():.2g}", ylabel="columns")
+axes[-1].set_xlabel("correlation with the variable of the same name")
 show(
     figure,
     "fig-names",
-    caption=f"The median correlation is {likeness.median():.2f}. Computed live; not in the paper.",
-    alt="A histogram of correlations, most of them well below one half.",
+    data=likeness.rename_axis("column").reset_index().melt("column", None, "preparation", "correlation"),
+    caption=rf"The size of the correlation between each of the {len(likeness)} columns of $UV^\top$ and the "
+    "variable that it is named after, for three preparations of $X$. Computed live; not in the paper.",
+    alt="Three histograms of correlations. Most lie below one half, and for raw products most are near zero.",
 )
 
 # %% [markdown]
-# So the next three sections are about the columns of $UV^\top$. They illustrate the method, and say
-# nothing about a named measurement.
+# So the next three sections are about the columns of $UV^\top$. They illustrate the method, and
+# {ref}`sec-six` asks what they say of named measurements.
 #
 # (sec-figure-nine)=
 # ## The paper's tradeoff curves
 #
 # The curves need $s$ and $\kappa^2$. The paper reads both from a cross-validated lasso: the share of its
-# coefficients that are not zero, and their mean square.
+# coefficients that are not zero, and their mean square. We call these the *plug-in* estimates.
 
 # %% tags=["show-input"]
 seeds = range(seed, seed + 10)
@@ -93,27 +111,34 @@ model = lf.Model(len(X) / X.shape[1], *plug_in.median())
 
 # %%
 say(rf"""
-    Over ten random splits into {folds} folds (seeds {seed} to {seed + 9}), $s$ runs from
+    Over {len(seeds)} random splits into {folds} folds (seeds {seeds[0]} to {seeds[-1]}), $s$ runs from
     {plug_in.s.min():.2f} to {plug_in.s.max():.2f} and $\kappa^2$ from {plug_in.kappa2.min():.0f} to
     {plug_in.kappa2.max():.0f}. We use the medians, {model.sparsity:.2f} and {model.kappa2:.0f}.
 """)
 
 # %%
-figure, axes = plots.panels(2, sharey=True, sharex=True)
-for ax, (title, as_printed) in zip(axes, {"as printed": True, "corrected": False}.items(), strict=True):
-    curve = lf.tradeoff(model, "knockoff", as_printed=as_printed)
+curves = {
+    "as printed": lf.tradeoff(model, "knockoff", as_printed=True),
+    "corrected": lf.tradeoff(model, "knockoff"),
+}
+lasso = lf.tradeoff(model)
+
+figure, axes = plots.panels(2)
+for ax, (title, curve) in zip(axes, curves.items(), strict=True):
     curve.plot(ax, estimated=True, color=plots.RED, linestyle="-", label="knockoffs, estimated fdp")
     curve.plot(ax, color=plots.GREEN, linestyle=":", label="knockoffs, true fdp")
-    lf.tradeoff(model).plot(ax, color=plots.BLUE, linestyle="--", label="lasso")
-    ax.set_title(title)
-axes[1].set_ylabel("")
+    lasso.plot(ax, color=plots.BLUE, linestyle="--", label="lasso")
+    ax.set(title=title, xlabel="TPP", ylabel="FDP")
 plots.legend_below(figure)
+drawn = [curve.to_frame().assign(curve=f"knockoffs, {title}") for title, curve in curves.items()]
+drawn = pd.concat([*drawn, lasso.to_frame().assign(curve="lasso")])
 show(
     figure,
     "fig-wisconsin",
-    caption="Figure 9 of {cite:t}`zhou2024` from the plug-in estimates, with the knockoff curves as printed "
-    "and as corrected in {ref}`sec-rescaling`. Computed live.",
-    alt="Tradeoff curves of the lasso and of knockoffs, which rise steeply at a small TPP.",
+    data=drawn[["curve", "tpp", "fdp", "fdp_hat"]],
+    caption=f"{after_figure(9, in_its_setting=folds == 5)}. It uses our plug-in estimates. The "
+    "knockoff curves are as printed and as corrected in {ref}`sec-rescaling`. Computed live.",
+    alt="Tradeoff curves of the lasso and of knockoffs, as printed and as corrected.",
 )
 
 # %%
@@ -136,40 +161,54 @@ say(f"""
 estimate = lf.estimate_model(X, y)
 
 # %%
+intervals = estimate.to_frame().map(lambda value: f"{value:.2g}" if value < 10 else f"{value:,.0f}")
+intervals = intervals.replace("inf", "no limit").rename(columns=str.capitalize)
+if estimate.capped:
+    intervals.loc["kappa2", "Estimate"] += " (the cap)"
 table(
-    estimate.to_frame()
-    .rename({"sparsity": "$s$", "kappa2": r"$\kappa^2$"})
-    .rename_axis("Quantity")
-    .rename(columns=str.capitalize),
-    r"Estimates for Gaussian signals, with 90% intervals. An estimate of $\kappa^2$ is reported as 1,000 at "
-    r"most.",
+    intervals.rename({"sparsity": "$s$", "kappa2": r"$\kappa^2$"}).rename_axis("Quantity"),
+    f"Estimates for Gaussian signals, with {estimate.confidence:.0%} intervals.",
 )
 say(estimate.remark.replace("kappa2", r"$\kappa^2$"))
+line = "estimated"
+if estimate.capped:
+    line = rf"at the cap, $\kappa^2 = {estimate.kappa2:.0f}$"
+    say(rf"""
+        Indeed the data give no finite estimate of $\kappa^2$. `estimate_model` reports its cap of
+        {estimate.kappa2:,.0f}, where the labels are all but a function of $X$. So the solid line below is
+        drawn at that cap, and is no best guess. What the data support is the band.
+    """)
 
-figure, axes = plots.panels(2, sharey=True, sharex=True)
-for ax, (title, method) in zip(
-    axes, {"lasso": "lasso", "knockoffs, true fdp": "knockoff"}.items(), strict=True
-):
-    estimate.plot(ax, method).lines[-1].set_label("estimated, with its band")
-    lf.tradeoff(model, method).plot(ax, label="plug-in")
-    ax.set_title(title)
-axes[1].set_ylabel("")
+methods = {"lasso": "lasso", "knockoff": "knockoffs, true fdp"}
+drawn = []
+figure, axes = plots.panels(2)
+for ax, (method, title) in zip(axes, methods.items(), strict=True):
+    band = estimate.band(method)
+    plugged = lf.tradeoff(model, method)
+    ax.plot(band.tpp, band.fdp, "-", color=plots.BLUE, label=line)
+    ax.fill_between(band.tpp, band.low, band.high, color=plots.BLUE, alpha=0.15, linewidth=0, label="band")
+    plugged.plot(ax, color=plots.ORANGE, linestyle="--", label="plug-in")
+    ax.set(title=title, xlabel="TPP", ylabel="FDP")
+    drawn += [band.assign(method=method, curve="estimate_model"), plugged.to_frame().assign(curve="plug-in")]
 plots.legend_below(figure)
 show(
     figure,
     "fig-wisconsin-band",
-    caption="Figure 9 of {cite:t}`zhou2024` redrawn with `estimate_model`. A band holds the curves at the "
-    "ends of the two intervals. Computed live.",
-    alt="Two tradeoff curves, each inside a wide band, beside the plug-in curve.",
+    data=pd.concat(drawn)[["method", "curve", "tpp", "fdp", "low", "high"]],
+    caption=f"The curves from `estimate_model` (solid, {line}) and from the plug-in estimates. The band "
+    "holds the curves at the four corners of the two intervals, with an unlimited end held at the cap. "
+    "Computed live; not in the paper.",
+    alt="Two panels, each with a tradeoff curve in a wide band, beside the plug-in curve.",
 )
 
 # %%
 planted = load_study("wisconsin_planted").results()
-covered = planted.eval("s_low <= sparsity <= s_high"), planted.eval("kappa2_low <= kappa2 <= kappa2_high")
+covers_s = planted.eval("s_low <= sparsity <= s_high").mean()
+covers_kappa2 = planted.eval("kappa2_low <= kappa2 <= kappa2_high").mean()
 say(rf"""
     Orthogonal columns are not independent ones, and `estimate_model` allows for the difference. In
     {len(planted)} stored data sets with Gaussian signals planted in the standardised $UV^\top$, its intervals
-    covered $s$ {covered[0].mean():.0%} of the time and $\kappa^2$ {covered[1].mean():.0%}, and knockoffs at
+    covered $s$ {covers_s:.0%} of the time and $\kappa^2$ {covers_kappa2:.0%}, and knockoffs at
     level 0.25 had an FDR of {planted.fdp.mean():.2f} ± {planted.fdp.sem():.2f}. The real signal need not be
     Gaussian, or sparse, so the band is a guide and no more.
 """)
@@ -178,69 +217,99 @@ say(rf"""
 # (sec-draws)=
 # ## Selections, over many draws
 #
-# Knockoffs are random, and so are the folds. The paper reports one draw. Here are many.
+# Knockoffs are random, and so are the folds. The paper reports one draw. Here are many, with the
+# paper's threshold and with the +1 of {ref}`sec-plus-one`.
 
 # %%
 setting = {"standardise": standardise, "intercept": intercept, "folds": folds, "low": low, "high": high}
 draws = load_study("wisconsin").results([setting], replications)
 reported = {0.05: 11, 0.25: 45}
 
-figure, axes = plots.panels(2, sharex=True, sharey=True)
-bins = np.arange(-0.5, draws.selected.max() + 4, 4)
+figure, axes = plots.panels(2)
 for ax, (level, part) in zip(axes, draws.groupby("fdr"), strict=True):
+    width = part.selected.max() // 30 + 1
+    bins = np.arange(-0.5, part.selected.max() + width, width)
     ax.hist(part.query("offset == 0").selected, bins, color=plots.SKY, label="the paper's threshold")
-    ax.hist(
-        part.query("offset == 1").selected,
-        bins,
-        histtype="step",
-        color=plots.BLUE,
-        linewidth=1.6,
-        label="with the +1",
-    )
+    with_one = part.query("offset == 1").selected
+    ax.hist(with_one, bins, histtype="step", color=plots.BLUE, linewidth=1.6, label="with the +1")
     if level in reported:
         ax.axvline(reported[level], color=plots.RED, linestyle="--", label="reported in the paper")
-    ax.set(title=f"level {level:g}", xlabel="columns selected")
-axes[0].set_ylabel("draws")
+    ax.set(title=f"level {level:g}", xlabel="columns selected", ylabel="draws")
 plots.legend_below(figure)
+drawn = draws[["replication", "fdr", "offset", "selected"]].assign(reported=draws.fdr.map(reported))
+products = "standardised" if standardise else "raw, centred"
 show(
     figure,
     "fig-draws",
-    caption=f"The number of columns selected in {replications} draws of knockoffs and folds, "
-    f"{draws.attrs['source']}. Not in the paper.",
-    alt="Two histograms of the number selected, with the paper's counts marked.",
+    data=drawn.rename(columns={"fdr": "level"}),
+    caption=f"The number of columns selected in {plural(replications, 'draw')} of knockoffs and folds, with "
+    f"{products} products, {draws.attrs['source']}. Not in the paper.",
+    alt="Two histograms of the number of columns selected, one for each level.",
 )
 
 # %%
 every = load_study("wisconsin").results().query("offset == 0")
-spread = (
-    every.groupby(["standardise", "intercept", "fdr"], sort=False)
-    .selected.quantile([0.025, 0.5, 0.975])
-    .unstack()
-)
+readings = every.groupby(["standardise", "intercept", "fdr"], sort=False).selected
+spread = readings.quantile([0.025, 0.5, 0.975]).unstack()
 spread = spread.set_axis(["2.5%", "Median", "97.5%"], axis=1).round().astype(int).reset_index()
 spread["Paper"] = spread.fdr.map(reported)
+answers = {name: spread[name].map({True: "yes", False: "no"}) for name in ("standardise", "intercept")}
+headers = {"standardise": "Standardised", "intercept": "Intercept", "fdr": "Level"}
 table(
-    spread.rename(columns={"standardise": "Standardised", "intercept": "Intercept", "fdr": "Level"}),
-    "Columns selected with the paper's threshold, under three readings of its section 4: quantiles of 200 "
-    "stored draws.",
+    spread.assign(**answers).rename(columns=headers),
+    f"Columns selected with the paper's threshold, under {len(spread) // len(reported)} readings of its "
+    f"section 4: quantiles of {readings.size().min()} stored draws.",
 )
-medians = draws.query("offset == 0").groupby("fdr").selected.median()
-ordinary = (
-    spread.Paper.between(spread["2.5%"], spread["97.5%"])
-    .groupby([spread.standardise, spread.intercept])
-    .all()
-)
-if ordinary[False].all() and not ordinary[True].any():
+ordinary = spread.Paper.between(spread["2.5%"], spread["97.5%"])
+if ordinary[~spread.standardise].all() and not ordinary[spread.standardise].all():
     say("""
-        Both of the paper's counts are ordinary draws if the products are taken of the raw columns, so that
-        is probably what its authors did. We standardise by default, because the raw products differ in size
-        by many orders of magnitude and a few of them dominate the decomposition.
+        Both of the paper's counts are ordinary draws if the products are taken of the raw columns and
+        centred, so its authors probably did something of the kind. This chapter's default is to standardise,
+        because the raw products differ in size by many orders of magnitude and a few of them dominate the
+        decomposition.
     """)
+medians = draws.query("offset == 0").groupby("fdr").selected.median()
 glue(levels=f"{low:g} and {high:g}", medians=f"{medians[low]:.0f} and {medians[high]:.0f}")
 
 # %% [markdown]
+# (sec-six)=
+# ## The paper's six variables
+#
+# The paper says that its 11 columns at level 0.05 are all products, based on six variables, and that the six
+# themselves are among its 45 columns at level 0.25. Do we find the same six?
+
+# %%
+six_draws = load_study("wisconsin_named").results().groupby("preparation", sort=False)
+counts = {
+    "strict": "Selected at 0.05",
+    "products": "… that are products",
+    "products_of_six": "… of two of the six",
+    "loose": "Selected at 0.25",
+    "of_six": "… of the six themselves",
+}
+typical = six_draws[list(counts)].median().round().astype(int)
+shown = typical.T.rename(index=counts, columns=str.capitalize).assign(Paper=["11", "11", "", "45", "6"])
+table(
+    shown.rename_axis("Columns"),
+    f"Medians of {six_draws.size().min()} stored draws, for three preparations of $X$. The six are "
+    f"{', '.join(f'`{name}`' for name in SIX)}.",
+)
+pairs = [name for name in likeness.index if ":" in name and set(name.split(":")) <= set(SIX)]
+centred = typical.loc["raw, centred"]
+say(rf"""
+    In good part we do. Only {len(pairs)} of the {len(likeness)} columns are products of two of the six. With
+    centred raw products they make up {centred.products_of_six} of the {centred.strict} columns in a typical
+    list at level 0.05. No preparation matches every count, and we do not know the paper's.
+
+    The names say less than they seem to. With centred raw products, those {len(pairs)} columns have a median
+    correlation of {likeness.loc[pairs, "raw, centred"].median():.2f} with the products that they are named
+    after, and the six variables' own columns have {likeness.loc[SIX, "raw, centred"].median():.2f}. The
+    filter's guarantee is about the mixtures.
+""")
+
+# %% [markdown]
 # (sec-named)=
-# ## The named variables
+# ## The measurements themselves
 #
 # To learn about the measurements, analyse them as they are. The difficulty is then out in the open. No
 # method can tell whether it is a tumour's radius, its perimeter or its area that matters, because the
@@ -261,18 +330,20 @@ discoveries = [
 ]
 table(
     pd.DataFrame(discoveries),
-    "The discoveries among the 30 measurements at level 0.1, the surest first. A member of a set is not a "
-    "finding on its own. Computed live.",
+    f"The discoveries among the {measurements.shape[1]} measurements at level {named.fdr:g}, the surest "
+    "first. A member of a set is not a finding on its own. Computed live.",
 )
+members = {name for each in named.discoveries for name in each.names}
 say(f"""
-    That is {named.count}. By contrast, {named.associated.sum()} of the 30 differ between benign and
-    malignant tumours when taken one at a time, most of them because they track the others.
+    That is {named.count}. They include {len(members & set(SIX))} of the paper's six variables. By contrast,
+    {named.associated.sum()} of the {measurements.shape[1]} differ between benign and malignant tumours when
+    taken one at a time, many of them because they track the others.
 """)
 
 # %% [markdown]
 # ## What to take away
 #
-# - Orthogonalising makes the theory usable, at the price of the variables' names.
+# - Orthogonalising makes the theory usable, but its columns are no longer the named variables.
 # - A single count of knockoff selections is one draw among many. Report the seed, or use
 #   a method that does not depend on it.
 # - Plug-in estimates give one curve, and no hint of how uncertain it is.

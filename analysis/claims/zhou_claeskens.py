@@ -10,6 +10,7 @@ from logitfdr.studies import load_study
 
 from .. import lcd_thresholds, wisconsin_named
 from ..shared.contests import rates
+from ..shared.held_out import tuned_for_log_loss
 from ..shared.medians import median_error
 from .verdicts import CURVE_ACCURACY, AtMost, Claim, Every, Kind, Positive, Readings, Zero
 
@@ -113,13 +114,16 @@ def figure_one():
 def tuning():
     runs = stored("tuning")
     errors = runs.groupby(["delta", "sparsity"]).mse
-    least = np.array([lf.tune(lf.Model(delta, sparsity, 2)).mse for delta, sparsity in errors.groups])
+    models = [lf.Model(delta, sparsity, 2) for delta, sparsity in errors.groups]
+    least = np.array([lf.tune(model).mse for model in models])
     excess = errors.median().to_numpy() / least - 1
+    lasting = np.array([tuned_for_log_loss(model).mse for model in models]) / least - 1
     yield Claim(
         where="Figure 2",
         says="The least limiting MSE is close to the median under leave-one-out.",
         found=f"With {runs.features.min()} predictors the median exceeds it by {excess.min():.3f} to "
-        f"{excess.max():.3f} of its value. The paper gives no number for “close”, and no size.",
+        f"{excess.max():.3f} of its value. Up to {lasting.max():.3f} remains in the limit, because "
+        "leave-one-out minimises the log loss. The paper gives no number for “close”, and no size.",
         check=Zero(excess, errors.agg(median_error).to_numpy() / least, slack=slack(runs)),
         evidence="sec-cross-validation",
     )
@@ -386,7 +390,7 @@ def wisconsin():
         f"{medians.products_of_six['raw']:.0f} and {medians.of_six['raw']:.0f}. We have neither the paper's "
         "preparation nor its draw, and “based on” six variables may not mean products of two of them.",
         check=None,
-        evidence="sec-draws",
+        evidence="sec-six",
     )
 
     models = []

@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 import logitfdr as lf
+from logitfdr.datasets import orthogonalised, with_products
 from logitfdr.fitting.observables import observe
 from logitfdr.studies import load_study
 
@@ -79,3 +81,15 @@ def test_the_chosen_penalty_gives_that_selection_in_the_lasso():
     path = lf.estimate_fdp(X, y)
     assert path.selected(0.3).any()
     assert np.array_equal(path.selected(0.3), lf.lasso_path(X, y, path.penalty(0.3)).coef[0] != 0)
+
+
+def test_an_estimate_at_the_cap_is_labelled_so_and_lies_in_its_band():
+    table, y = lf.load_wisconsin()
+    estimate = lf.estimate_model(orthogonalised(with_products(table)), y)
+    assert estimate.capped
+    assert estimate.plot(Figure().subplots()).lines[-1].get_label() == "lasso, at the cap κ² = 1,000"
+    band = estimate.band()
+    assert band.eval("low <= fdp <= high").all()
+    assert (band.high - band.low).max() > 0.05
+    X, y, _ = lf.Model(2, 0.1, 4).draw(200, rng=0)
+    assert not lf.estimate_model(X, y).capped

@@ -64,6 +64,11 @@ class ModelEstimate(Result):
     independent: bool
     remark: str
 
+    @property
+    def capped(self) -> bool:
+        """Whether κ² is held at 1,000, beyond which labels are all but a function of X."""
+        return bool(np.isclose(self.kappa2, STRONGEST))
+
     def to_frame(self) -> pd.DataFrame:
         """A row for each estimate, with its interval."""
         import pandas as pd
@@ -71,18 +76,31 @@ class ModelEstimate(Result):
         rows = [(self.sparsity, *self.sparsity_interval), (self.kappa2, *self.kappa2_interval)]
         return pd.DataFrame(rows, index=["sparsity", "kappa2"], columns=["estimate", "low", "high"])
 
-    def plot(self, ax: Axes | None = None, method: str = "lasso") -> Axes:
-        """Draw the estimated tradeoff curve, in a band that holds the curves at the intervals' ends."""
-        curve = tradeoff(self.model, method)
-        ax = curve.plot(axes(ax))
+    def band(self, method: str = "lasso") -> pd.DataFrame:
+        """The estimated tradeoff curve, with the least and most FDP of the curves at the intervals' ends.
+
+        The columns are `tpp`, `fdp`, `low` and `high`. An end is held within 0.001 to 0.9 for s, and within
+        0.001 to 1,000 for κ².
+        """
+        import pandas as pd
+
         shares = np.clip(self.sparsity_interval, 1e-3, 0.9).tolist()
         strengths = np.clip(self.kappa2_interval, WEAKEST, STRONGEST).tolist()
         corners = [replace(self.model, sparsity=s, kappa2=kappa2) for s in shares for kappa2 in strengths]
-        tpp = np.linspace(0, curve.tpp.max(), 100)
-        curves = [curve] + [tradeoff(model, method) for model in corners]
-        fdp = np.array([np.interp(tpp, each.tpp[::-1], each.fdp[::-1]) for each in curves])
+        curves = [tradeoff(model, method) for model in [self.model, *corners]]
+        tpp = np.linspace(0, curves[0].tpp.max(), 200)
+        fdp = np.array([np.interp(tpp, each.tpp[::-1], each.fdp[::-1], right=np.nan) for each in curves])
+        low = np.nanmin(fdp, axis=0)  # a curve counts only as far as it reaches
+        high = np.nanmax(fdp, axis=0)
+        return pd.DataFrame({"tpp": tpp, "fdp": fdp[0], "low": low, "high": high})
+
+    def plot(self, ax: Axes | None = None, method: str = "lasso") -> Axes:
+        """Draw the estimated tradeoff curve in its `band`. The label says if κ² is held at its cap."""
+        label = f"{method}, at the cap κ² = {STRONGEST:,.0f}" if self.capped else method
+        ax = tradeoff(self.model, method).plot(axes(ax), label=label)
+        band = self.band(method)
         colour = ax.lines[-1].get_color()
-        ax.fill_between(tpp, fdp.min(axis=0), fdp.max(axis=0), color=colour, alpha=0.15, linewidth=0)
+        ax.fill_between(band.tpp, band.low, band.high, color=colour, alpha=0.15, linewidth=0)
         return ax
 
 

@@ -8,10 +8,10 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve, eigvalsh
+from scipy.linalg import eigvalsh
 
 from .checks import Floats, NoSolutionError
-from .linalg import cholesky, inverse, invert_factor, squares
+from .linalg import cholesky, inverse, invert_factor, solve, squares
 
 _TOO_SINGULAR = "The correlation matrix is too close to singular to construct knockoffs from."
 Derivatives = Callable[[], tuple[Floats, Floats]]
@@ -130,7 +130,7 @@ def _minimise(objective: Objective, correlation: Floats, s: Floats, top: float, 
         if here is None:
             break
         gradient, hessian = here.derivatives()
-        step = -cho_solve((cholesky(hessian), True), gradient, check_finite=False)
+        step = -solve(cholesky(hessian), gradient)
         decrement = -gradient @ step
         if decrement < tolerance:
             return s

@@ -8,12 +8,11 @@ near copy of a signal from being credited with the signal's effect.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import cho_solve
 from scipy.special import ndtri
 
 from .. import logistic
 from ..checks import Floats, Indices, Mask
-from ..linalg import inverse, invert_factor, products, squares
+from ..linalg import inverse, invert_factor, products, solve, squares
 from .firth import FirthFit, adjusted_residuals, firth
 
 # Set on the designs of analysis/odds_ratios.py, with other seeds than the stored study has.
@@ -112,7 +111,7 @@ def _blocks(Z: Floats, columns: Indices) -> list[Indices]:
 def _residualised(columns: Floats, design: Floats, fit: FirthFit) -> tuple[Floats, Floats]:
     """The residuals and coefficients of some columns' weighted regression on the design."""
     weighted = design.T * logistic.curvature(fit.log_odds)
-    coef = cho_solve((fit.factor, True), weighted @ columns, check_finite=False)
+    coef = solve(fit.factor, weighted @ columns)
     return columns - design @ coef, coef
 
 

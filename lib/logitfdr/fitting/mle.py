@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import cho_solve
 
 from .. import logistic
 from ..checks import Floats, NoSolutionError
-from ..linalg import cholesky, invert_factor, squares
+from ..linalg import cholesky, invert_factor, solve, squares
 from ..preparing import inputs
 from ..results import Result
 
@@ -101,7 +100,7 @@ def maximise(design: Floats, y: Floats) -> tuple[Floats, Floats, Floats]:
         weighted = design * np.sqrt(logistic.curvature(log_odds))[:, None]
         factor = _factor(weighted.T @ weighted, np.diag(gram_factor), SEPARABLE)
         score = logistic.residuals(log_odds, y) @ design
-        step = cho_solve((factor, True), score, check_finite=False)
+        step = solve(factor, score)
         if np.abs(design @ step).max() < 1e-5:  # the error after this step is about its square
             return coef + step, factor, gram_factor
     raise NoSolutionError(SEPARABLE)
@@ -116,18 +115,18 @@ def _improve(design: Floats, y: Floats, coef: Floats, factor: Floats, steps: int
     last_decrement = 1.0
     for _ in range(steps):
         score = logistic.residuals(log_odds, y) @ design
-        newton = cho_solve((factor, True), score, check_finite=False)
-        decrement = newton @ score
+        newton = solve(factor, score)
+        decrement = float(newton @ score)
         if decrement < 1e-18:
             break
-        momentum = max(decrement - newton @ last_score, 0) / last_decrement  # Polak and Ribière's
+        momentum = max(decrement - float(newton @ last_score), 0) / last_decrement  # Polak and Ribière's
         direction = newton + momentum * direction
         last_score = score
         last_decrement = decrement
 
         # Newton's length along that direction, halved until the loss does not rise.
         shift = design @ direction
-        curvature = shift**2 @ logistic.curvature(log_odds)
+        curvature = float(shift**2 @ logistic.curvature(log_odds))
         length = score @ direction / max(curvature, 1e-100)
         trial = logistic.log_loss(log_odds + length * shift, y).sum()
         while trial > loss * (1 + 1e-12):

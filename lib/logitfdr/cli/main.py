@@ -1,6 +1,8 @@
 """The `logitfdr` command. Each subcommand imports what it needs inside `run`, so that help comes at once."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -37,6 +39,8 @@ def parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command. Bad input gives one message and the status 2."""
+    if argv is None:  # the process is ours
+        _spare_the_collector()
     arguments = parser().parse_args(argv)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for a name that the terminal cannot show
@@ -61,6 +65,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     finally:
         signal.signal(signal.SIGTERM, usual)
     return 0
+
+
+def _spare_the_collector() -> None:
+    """Searching the objects of imported modules for cycles took 0.3 s of every command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _terminate(number: int, frame: object) -> None:

@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from scipy.linalg import orth
 from scipy.special import expit, logit, ndtr
-from scipy.stats import rankdata
 
 from ..checks import Floats, Indices
 from ..fitting.ridge import ridge_logistic
@@ -38,7 +38,7 @@ def associate(data: Data) -> Association:
     """
     design = _null_design(data)
     complete = NullModel(design, data.y)
-    ranks = rankdata(data.X, axis=0)
+    ranks = _ranks(data.X)
     p_values = complete.p_values(ranks)
     if data.gaps is not None:
         for j in np.flatnonzero(data.gaps.any(axis=0)):
@@ -59,11 +59,16 @@ def variable_p_values(p_values: Floats, owner: Indices, count: int) -> Floats:
     return np.minimum(least * np.bincount(owner, minlength=count), 1)
 
 
+def _ranks(columns: Floats) -> Floats:
+    """Each column's ranks, with ties at their mean. SciPy has them too, but takes 0.4 s to load."""
+    return pd.DataFrame(columns).rank().to_numpy(copy=True)
+
+
 def _null_design(data: Data) -> Floats:
     """The intercept and the covariates, with their ranks and the ranks' squares where rows are ample."""
     parts = [np.ones((len(data.y), 1)), data.covariates]
     if data.smaller_class >= ROWS_PER_CURVE * data.covariates.shape[1]:
-        ranks = rankdata(data.covariates, axis=0) / len(data.y) - 0.5
+        ranks = _ranks(data.covariates) / len(data.y) - 0.5
         parts += [ranks, ranks**2]
     return orth(np.hstack(parts)) * np.sqrt(len(data.y))
 

@@ -6,6 +6,14 @@ from scipy.linalg import get_lapack_funcs
 from .checks import Floats
 
 
+def aligned_zeros(rows: int, columns: int, dtype: type) -> Floats:
+    """Zeros that start on a line of the cache, so that a vector register loads from one line and not two."""
+    size = rows * columns * np.dtype(dtype).itemsize
+    space = np.zeros(size + 64, np.uint8)
+    start = -space.ctypes.data % 64
+    return space[start : start + size].view(dtype).reshape(rows, columns)
+
+
 def cholesky(symmetric: Floats) -> Floats:
     """The lower factor L of L·Lᵀ. Raises LinAlgError unless the matrix is positive definite."""
     potrf = get_lapack_funcs("potrf", (symmetric,))

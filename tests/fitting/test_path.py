@@ -9,6 +9,8 @@ from sklearn.linear_model import LogisticRegression
 import logitfdr as lf
 from logitfdr.datasets import with_products
 from logitfdr.fitting.entry import entry_penalties
+from logitfdr.fitting.problem import Problem
+from logitfdr.fitting.solver import Solver
 
 
 def sample(rows=120, features=60, seed=0):
@@ -154,3 +156,30 @@ def test_entry_penalties_match_a_very_fine_grid_and_have_no_ties():
     expected = (fine.lams[:, None] * (fine.coef != 0)).max(axis=0)
     assert entries == pytest.approx(expected, rel=0.01)  # a step of the library's grid is 4.7%
     assert len(set(entries)) == 40
+
+
+@pytest.mark.parametrize("shift", [0, 1e4])
+def test_the_check_of_a_wide_path_finds_what_a_plain_sum_finds(shift):
+    rng = np.random.default_rng(0)
+    X = shift + rng.normal(size=(40, 2000)) * rng.uniform(0.5, 2, 2000)
+    y = np.arange(40) % 2
+    problem = Problem(X, y, intercept=True, weights=None)
+    lams = problem.lam_max * np.linspace(1.2, 0.6, 25)
+    empty_fits = np.zeros((len(lams), 2001))
+    largest_score = np.abs((y - 0.5) @ X).max() * 2000 / 40
+    expected = np.maximum(largest_score / lams - 1, 0)
+    assert problem.verify(lams, empty_fits)[2] == pytest.approx(expected, abs=1e-8)
+
+
+def test_no_column_that_the_solver_skips_is_beyond_its_penalty():
+    X, y, _ = lf.Model(delta=0.03, sparsity=0.003, kappa2=4).draw(3000, rng=0)
+    problem = Problem(X, y, intercept=True, weights=None)
+    solver = Solver(problem)
+    skipped = []
+    for lam in problem.lam_max * np.logspace(0, -2, 100):
+        solver.advance(lam)
+        scores = np.abs(problem.Z @ solver.checked)
+        assert (scores <= solver.ceiling + 1e-5 * scores.max()).all()
+        assert (scores <= 1.0002 * lam * solver.penalty_per_lam * problem.weights)[1:].all()
+        skipped.append(np.mean(solver.ceiling > 1.01 * scores))
+    assert np.mean(skipped) > 0.5

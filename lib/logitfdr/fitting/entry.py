@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .. import logistic
 from ..checks import Floats, Indices
 from ..linalg import squares, whiten
 from .problem import Problem
@@ -41,14 +42,16 @@ def entry_penalties(
     solver.advance(problem.lam_max)
     for lam in (problem.lam_max * GRID[1:]).tolist():
         last_lam = solver.lam
-        gaps = last_lam * solver.penalty_per_lam * problem.weights - np.abs(solver.score)
+        last_log_odds = solver.log_odds.copy()
         solver.advance(lam)
         active = solver.factor.active[: solver.size]
         slots = np.flatnonzero(waiting[active] & (solver.coef[active] != 0))
         if not slots.size:
             continue
         entered = active[slots]
-        before = np.maximum(gaps[entered], 0)
+        scores = problem.Z[entered] @ logistic.residuals(last_log_odds, problem.y)
+        bounds = last_lam * solver.penalty_per_lam * problem.weights[entered]
+        before = np.maximum(bounds - np.abs(scores), 0)
         after = np.abs(solver.coef[entered]) / _inverse_hessian_diagonal(solver, slots)
         entries[entered] = last_lam + (lam - last_lam) * before / (before + after)
         waiting[entered] = False

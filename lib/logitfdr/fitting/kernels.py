@@ -11,23 +11,26 @@ from typing import NamedTuple
 import numpy as np
 
 from ..checks import Floats, Indices
-from .compiling import compiled
+from .compiling import compiled, entry_point
 
 # These constants affect the speed alone, since every fit is verified. They were set on the benchmarks.
 MEMORY = 24  # pairs that L-BFGS remembers
 FREE_STEPS = 3  # even a fresh factor needs about so many, so they do not count against an old one
 NEAR_MISS = 0.98  # an inactive column is watched once its score is this share of its penalty
+LINE = 16  # single-precision numbers in a line of the cache, and in the widest vector register
 BAR_GROWTH = 1.2  # of the bar that an entering column must clear, while too many clear it
 
 
 class Objective(NamedTuple):
     """The sum of the rows' losses, plus penalty·Σ weights·|coef|."""
 
-    Z: Floats
+    single: Floats  # Z, each of whose rows goes on with zeros to fill whole lines of the cache
+    double: Floats  # the same in double precision. One of the two is empty, so one compilation serves both
     signs: Floats  # 2y − 1, or 0 for a row that is held out
     weights: Floats
     penalty: float
     slack: Floats  # the unit in which each column's violation of the KKT conditions is measured
+    longest: float  # no column of Z has a greater length
 
 
 class Fit(NamedTuple):
@@ -37,10 +40,15 @@ class Fit(NamedTuple):
     orthant: Floats  # the sign of an active penalised column, and 0 for any other
     score: Floats  # Zᵀ·residuals
     log_odds: Floats
+    checked: Floats  # the residuals when all columns were last checked
+    ceiling: Floats  # at least |Z·checked|, which spares most columns the next check
 
 
 class Factor(NamedTuple):
-    """RᵀR = Z·diag(curvature)·Zᵀ over the active columns, with its diagonal raised by the share `ridge`."""
+    """RᵀR = Z·diag(curvature)·Zᵀ over the active columns, with its diagonal raised by the share `ridge`.
+
+    R is 0 below its diagonal, and its rows are whole lines of the cache.
+    """
 
     R: Floats
     active: Indices
@@ -53,6 +61,13 @@ class History(NamedTuple):
 
     steps: Floats
     changes: Floats
+
+
+class Residuals(NamedTuple):
+    """Each row's label less its risk, in both precisions and as long as a row of Z."""
+
+    single: Floats
+    double: Floats
 
 
 # Vectors
@@ -70,6 +85,12 @@ def dot(a: Floats, b: Floats) -> np.floating:
 def add_multiple(target: Floats, multiple: float, source: Floats) -> None:
     for i in range(len(target)):
         target[i] += multiple * source[i]
+
+
+@compiled
+def whole_lines(count: int) -> int:
+    """The next multiple of LINE. A loop of such a length ends with no slow steps of single numbers."""
+    return (count + LINE - 1) // LINE * LINE
 
 
 @compiled
@@ -101,11 +122,14 @@ def correlate(Z: Floats, columns: Indices, vector: Floats, out: Floats) -> None:
 
 @compiled
 def combine(Z: Floats, columns: Indices, coef: Floats, out: Floats) -> None:
-    """out = Σ coef[j]·Z[j] over the given columns, four at a time to share the stores."""
+    """out = Σ coef[j]·Z[j] over the given columns, four at a time to share the stores.
+
+    It starts from the last, which `correlate` has just left in the cache.
+    """
     real = Z.dtype.type
     out[:] = 0
     in_fours = len(columns) - len(columns) % 4
-    for k in range(0, in_fours, 4):
+    for k in range(in_fours - 4, -1, -4):
         a = columns[k]
         b = columns[k + 1]
         c = columns[k + 2]
@@ -118,6 +142,27 @@ def combine(Z: Floats, columns: Indices, coef: Floats, out: Floats) -> None:
             out[i] += coef_a * Z[a, i] + coef_b * Z[b, i] + coef_c * Z[c, i] + coef_d * Z[d, i]
     for j in columns[in_fours:]:
         add_multiple(out, real(coef[j]), Z[j])
+
+
+@compiled
+def score_columns(objective: Objective, columns: Indices, residuals: Residuals, score: Floats) -> None:
+    """`correlate`, in the precision that Z has."""
+    if len(objective.double):
+        correlate(objective.double, columns, residuals.double, score)
+    else:
+        correlate(objective.single, columns, residuals.single, score)
+
+
+@compiled
+def predict(objective: Objective, columns: Indices, coef: Floats, log_odds: Floats) -> None:
+    """`combine`, in the precision that Z has."""
+    if len(objective.double):
+        combine(objective.double, columns, coef, log_odds)
+    else:
+        rounded = np.empty(objective.single.shape[1], np.float32)
+        combine(objective.single, columns, coef, rounded)
+        for i in range(len(log_odds)):
+            log_odds[i] = rounded[i]
 
 
 # The loss
@@ -136,7 +181,7 @@ def fast_exp_minus(x: float) -> float:
 
 
 @compiled
-def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, residuals: Floats) -> float:
+def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, residuals: Residuals) -> float:
     """The loss at log_odds + length·shift, and its residuals. A row whose sign is 0 is held out."""
     loss = 0.0
     for start in range(0, len(signs), 512):  # one logarithm serves a product of 512 terms of at most 2
@@ -144,7 +189,7 @@ def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, resi
         sign = signs[block]
         origin = log_odds[block]
         move = shift[block]
-        residual = residuals[block]
+        residual = residuals.double[block]
         product = 1.0
         for i in range(len(sign)):
             margin = sign[i] * (origin[i] + length * move[i])
@@ -154,6 +199,8 @@ def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, resi
             product *= 1 + tail
             loss += max(-margin, 0.0)
         loss += np.log(product)
+    for i in range(len(signs)):
+        residuals.single[i] = residuals.double[i]
     return loss
 
 
@@ -161,78 +208,118 @@ def evaluate(signs: Floats, log_odds: Floats, shift: Floats, length: float, resi
 
 
 @compiled
-def solve_forward(R: Floats, x: Floats) -> None:
-    """x ← R⁻ᵀx, by blocks of four rows: a loop for each row would spend its time starting up."""
-    for k in range(0, len(x), 4):
-        end = min(k + 4, len(x))
-        for row in range(k, end):
-            for above in range(k, row):
-                x[row] -= R[above, row] * x[above]
-            x[row] /= R[row, row]
-        if end < len(x):
-            rest = x[end:]
-            a = R[k, end:]
-            b = R[k + 1, end:]
-            c = R[k + 2, end:]
-            d = R[k + 3, end:]
-            x_a = x[k]
-            x_b = x[k + 1]
-            x_c = x[k + 2]
-            x_d = x[k + 3]
+def solve_forward(R: Floats, size: int, targets: Floats) -> None:
+    """x ← R⁻ᵀx for each row x of `targets`, by blocks of four rows of R. Past `size`, x is spoilt."""
+    in_fours = size - size % 4
+    for k in range(0, in_fours, 4):
+        start = k - k % LINE
+        a = R[k, start:]
+        b = R[k + 1, start:]
+        c = R[k + 2, start:]
+        d = R[k + 3, start:]
+        for t in range(len(targets)):
+            x = targets[t]
+            x_a = x[k] / R[k, k]
+            x_b = (x[k + 1] - x_a * R[k, k + 1]) / R[k + 1, k + 1]
+            x_c = (x[k + 2] - x_a * R[k, k + 2] - x_b * R[k + 1, k + 2]) / R[k + 2, k + 2]
+            x_d = x[k + 3] - x_a * R[k, k + 3] - x_b * R[k + 1, k + 3] - x_c * R[k + 2, k + 3]
+            x_d /= R[k + 3, k + 3]
+            rest = x[start:]
             for i in range(len(rest)):
                 rest[i] -= x_a * a[i] + x_b * b[i] + x_c * c[i] + x_d * d[i]
-
-
-@compiled
-def solve_backward(R: Floats, x: Floats) -> None:
-    """x ← R⁻¹x, by the same blocks."""
-    last_block = (len(x) - 1) // 4 * 4
-    for k in range(last_block, -1, -4):
-        end = min(k + 4, len(x))
-        if end < len(x):
-            rest = x[end:]
-            a = R[k, end:]
-            b = R[k + 1, end:]
-            c = R[k + 2, end:]
-            d = R[k + 3, end:]
-            x_a = x[k]
-            x_b = x[k + 1]
-            x_c = x[k + 2]
-            x_d = x[k + 3]
-            for i in range(len(rest)):
-                x_a -= a[i] * rest[i]
-                x_b -= b[i] * rest[i]
-                x_c -= c[i] * rest[i]
-                x_d -= d[i] * rest[i]
             x[k] = x_a
             x[k + 1] = x_b
             x[k + 2] = x_c
             x[k + 3] = x_d
-        for row in range(end - 1, k - 1, -1):
-            for below in range(row + 1, end):
-                x[row] -= R[row, below] * x[below]
-            x[row] /= R[row, row]
+    for t in range(len(targets)):
+        for row in range(in_fours, size):
+            substitute(R, in_fours, row, targets[t])
 
 
 @compiled
-def append(Z: Floats, factor: Factor, slot: int, products: Floats) -> None:
-    """Extend the factor to the active column in `slot`, the last. `products` is work space."""
+def substitute(R: Floats, start: int, row: int, x: Floats) -> None:
+    """Finish x[row] in a forward substitution that has already used the rows before `start`."""
+    for above in range(start, row):
+        x[row] -= R[above, row] * x[above]
+    x[row] /= R[row, row]
+
+
+@compiled
+def solve_backward(R: Floats, size: int, x: Floats) -> None:
+    """x ← R⁻¹x, by the same blocks."""
+    solved = np.zeros(len(x), x.dtype)
+    in_fours = size - size % 4
+    for row in range(size - 1, in_fours - 1, -1):
+        solved[row] = (x[row] - dot(R[row, row:size], solved[row:])) / R[row, row]
+    for k in range(in_fours - 4, -1, -4):
+        start = k - k % LINE
+        rest = solved[start:]
+        a = R[k, start:]
+        b = R[k + 1, start:]
+        c = R[k + 2, start:]
+        d = R[k + 3, start:]
+        x_a = x[k]
+        x_b = x[k + 1]
+        x_c = x[k + 2]
+        x_d = x[k + 3]
+        for i in range(len(rest)):
+            x_a -= a[i] * rest[i]
+            x_b -= b[i] * rest[i]
+            x_c -= c[i] * rest[i]
+            x_d -= d[i] * rest[i]
+        x_d /= R[k + 3, k + 3]
+        x_c = (x_c - x_d * R[k + 2, k + 3]) / R[k + 2, k + 2]
+        x_b = (x_b - x_d * R[k + 1, k + 3] - x_c * R[k + 1, k + 2]) / R[k + 1, k + 1]
+        solved[k] = (x_a - x_d * R[k, k + 3] - x_c * R[k, k + 2] - x_b * R[k, k + 1]) / R[k, k]
+        solved[k + 1] = x_b
+        solved[k + 2] = x_c
+        solved[k + 3] = x_d
+    for k in range(size):
+        x[k] = solved[k]
+
+
+@compiled
+def hessian_rows(Z: Floats, curvature: Floats, columns: Indices, out: Floats) -> None:
+    """Fill `out` with the last rows of the Hessian of these columns, reading each column once for all."""
+    first = len(columns) - len(out)
+    weighted = np.zeros((len(out), Z.shape[1]), Z.dtype)
+    for row in range(len(out)):
+        j = columns[first + row]
+        for i in range(len(curvature)):
+            weighted[row, i] = curvature[i] * Z[j, i]
+    products = np.empty(len(Z))
+    for start in range(0, len(columns), 4):
+        few = columns[start : start + 4]
+        for row in range(len(out)):
+            correlate(Z, few, weighted[row], products)
+            for k in range(len(few)):
+                out[row, start + k] = products[few[k]]
+
+
+@compiled
+def append(objective: Objective, factor: Factor, factored: int, size: int) -> None:
+    """Extend the factor from the first `factored` slots to `size`."""
     R = factor.R
-    active = factor.active[: slot + 1]
-    curvature = factor.curvature
-    j = active[slot]
-    weighted = np.empty_like(curvature)
-    for i in range(len(weighted)):
-        weighted[i] = curvature[i] * Z[j, i]
-    correlate(Z, active, weighted, products)
-    border = np.empty(slot, R.dtype)
-    for k in range(slot):
-        border[k] = products[active[k]]
-    solve_forward(R, border)
-    for k in range(slot):
-        R[k, slot] = border[k]
-    unexplained = max(products[j] - dot(border, border), 0)
-    R[slot, slot] = np.sqrt(unexplained + factor.ridge * products[j] + 1e-20)
+    count = size - factored
+    borders = np.zeros((count, whole_lines(size)), R.dtype)
+    if len(objective.double):
+        hessian_rows(objective.double, factor.curvature, factor.active[:size], borders)
+    else:
+        hessian_rows(objective.single, factor.curvature, factor.active[:size], borders)
+
+    hessian = borders.copy()
+    solve_forward(R, factored, borders)
+    for new in range(count):
+        slot = factored + new
+        border = borders[new]
+        for earlier in range(new):
+            row = factored + earlier
+            border[row] = (hessian[new, row] - dot(border[:row], borders[earlier])) / R[row, row]
+        for k in range(slot):
+            R[k, slot] = border[k]
+        square = hessian[new, slot]
+        unexplained = max(square - dot(border[:slot], border), 0.0)
+        R[slot, slot] = np.sqrt(unexplained + factor.ridge * square + 1e-20)
 
 
 @compiled
@@ -282,6 +369,42 @@ def worst_excess(objective: Objective, score: Floats, columns: Indices) -> float
 
 
 @compiled
+def doubtful_columns(objective: Objective, fit: Fit, residuals: Residuals) -> Indices:
+    """Score those inactive columns that may exceed their penalty, and return them.
+
+    The residuals are a multiple of those last checked, plus a drift. By Cauchy and Schwarz's inequality,
+    the drift adds at most its length times a column's to any score.
+    """
+    checked = fit.checked
+    current = residuals.double
+    ceiling = fit.ceiling
+    score = fit.score
+    overlap = 0.0
+    square = 1e-100
+    for i in range(len(checked)):
+        overlap += checked[i] * current[i]
+        square += checked[i] * checked[i]
+    multiple = max(overlap / square, 0.0)
+    drift = 0.0
+    for i in range(len(checked)):
+        drift += (current[i] - multiple * checked[i]) ** 2
+        checked[i] = current[i]
+    most_added = objective.longest * np.sqrt(drift)
+    orthant = fit.orthant
+    weights = objective.weights
+    for j in range(len(ceiling)):
+        ceiling[j] = multiple * ceiling[j] + most_added
+        inactive = (orthant[j] == 0) & (weights[j] > 0)
+        score[j] *= multiple if inactive else 1.0  # a guess, which only decides what is watched
+
+    doubtful = inactive_above(ceiling, weights, orthant, objective.penalty)
+    score_columns(objective, doubtful, residuals, score)
+    for j in doubtful:
+        ceiling[j] = abs(score[j])
+    return doubtful
+
+
+@compiled
 def admission_bar(objective: Objective, fit: Fit, columns: Indices, bar: float, most: int) -> float:
     """Raise `bar` until it admits about `most` inactive columns: of a crowd, most would leave again."""
     while True:
@@ -305,7 +428,7 @@ def release(orthant: Floats, before: Indices, after: Indices) -> None:
             orthant[j] = 0
 
 
-@compiled
+@entry_point
 def extrapolate(fit: Fit, factor: Factor, size: int, previous: Floats, momentum: float) -> int:
     """Carry the coefficients on along the path, drop those that reach 0, and return how many are left."""
     for slot in range(size - 1, -1, -1):
@@ -331,10 +454,13 @@ def apply_inverse_hessian(R: Floats, scale: float, history: History, pairs: int,
     for m in range(pairs - 1, -1, -1):
         shares[m] = dot(x, steps[m])
         add_multiple(x, -shares[m], changes[m])
-    solve_forward(R, x)
-    solve_backward(R, x)
+    padded = np.zeros((1, whole_lines(len(x))), x.dtype)
     for k in range(len(x)):
-        x[k] *= scale
+        padded[0, k] = scale * x[k]
+    solve_forward(R, len(x), padded)
+    solve_backward(R, len(x), padded[0])
+    for k in range(len(x)):
+        x[k] = padded[0, k]
     for m in range(pairs):
         add_multiple(x, shares[m] - dot(x, changes[m]), steps[m])
 
@@ -393,12 +519,12 @@ def find_step(
 
 @compiled
 def take_step(
-    objective: Objective, fit: Fit, moved: Indices, step: Floats, loss: float, residuals: Floats
+    objective: Objective, fit: Fit, moved: Indices, step: Floats, loss: float, residuals: Residuals
 ) -> tuple[float, float]:
     """Shorten the step until the objective falls, and take it. Returns the share taken and the new loss."""
     signs = objective.signs
-    shift = np.empty_like(residuals)
-    combine(objective.Z, moved, step, shift)
+    shift = np.empty(len(signs))
+    predict(objective, moved, step, shift)
     penalty_change = 0.0
     for j in moved:
         penalty_change += objective.penalty * objective.weights[j] * fit.orthant[j] * step[j]
@@ -455,7 +581,7 @@ def record_pair(
     return slope / curvature
 
 
-@compiled
+@entry_point
 def descend(
     objective: Objective,
     fit: Fit,
@@ -473,7 +599,6 @@ def descend(
     at the end. Returns whether it converged, and the new size, scale and patience. If it did not, it wants
     a fresh factor, or room for a larger one.
     """
-    Z = objective.Z
     weights = objective.weights
     penalty = objective.penalty
     active = factor.active
@@ -487,26 +612,25 @@ def descend(
     pairs = np.int64(0)
     step = np.empty(len(score))
     downhill = np.empty(len(score))
-    work_space = np.empty(len(score))
-    residuals = np.zeros(len(objective.signs), Z.dtype)
+    width = whole_lines(len(objective.signs))
+    residuals = Residuals(single=np.zeros(width, np.float32), double=np.zeros(width, np.float64))
 
-    combine(Z, active[:size], fit.coef, fit.log_odds)
-    loss = evaluate(objective.signs, fit.log_odds, np.zeros_like(residuals), 0.0, residuals)
+    predict(objective, active[:size], fit.coef, fit.log_odds)
+    loss = evaluate(objective.signs, fit.log_odds, fit.log_odds, 0.0, residuals)
     watched = inactive_above(score, weights, orthant, screen)
     steps_taken = 0
     while True:
         # Measure how far the active columns, the watched ones and at last all others are from optimal.
-        correlate(Z, active[:size], residuals, score)
-        correlate(Z, watched, residuals, score)
+        score_columns(objective, active[:size], residuals, score)
+        score_columns(objective, watched, residuals, score)
         best_multiple = 0.0
         if steps_taken:
             best_multiple = record_pair(objective, fit, active[:size], step, downhill, history, pairs)
         worst = update_downhill(objective, fit, active[:size], downhill)
         worst = max(worst, worst_excess(objective, score, watched))
         if worst <= tolerance:
-            inactive = inactive_above(score, weights, orthant, 0.0)
-            correlate(Z, inactive, residuals, score)
-            worst = worst_excess(objective, score, inactive)
+            doubtful = doubtful_columns(objective, fit, residuals)
+            worst = worst_excess(objective, score, doubtful)
             if worst <= tolerance:
                 return True, size, scale, patience
             watched = inactive_above(score, weights, orthant, NEAR_MISS * penalty)
@@ -523,6 +647,7 @@ def descend(
 
         # Let in the columns that break their bound by most.
         bar = admission_bar(objective, fit, watched, max(tolerance, worst / 8), 8 + size // 8)
+        factored = size
         for j in watched:
             if orthant[j] == 0 and abs(score[j]) - penalty * weights[j] > bar * objective.slack[j]:
                 if size == len(active):
@@ -532,8 +657,9 @@ def descend(
                 downhill[j] = score[j] - penalty * weights[j] * orthant[j]
                 history.steps[:pairs, size] = 0
                 history.changes[:pairs, size] = 0
-                append(Z, factor, size, work_space)
                 size += 1
+        if size > factored:
+            append(objective, factor, factored, size)
 
         moved = active[:size].copy()
         size = find_step(fit, factor, size, scale, history, pairs, downhill, step)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ..checks import Floats, Indices
-from .compiling import compiled
+from .compiling import compiled, entry_point
 
 TOLERANCE = 0.02  # as a share of the penalty, which matters only as a bound on the bias
 _MOST_SWEEPS = 200_000
@@ -90,7 +90,7 @@ def _residual(rows: Floats, j: int, working: Indices, coef: Floats) -> Floats:
     return residual
 
 
-@compiled
+@entry_point
 def residualise(correlation: Floats, level: float, columns: Floats, out: Floats) -> bool:
     """Set out[j] = (columns[j] − Σ gₖ·columns[k]) / τⱼ², and return whether every lasso converged.
 

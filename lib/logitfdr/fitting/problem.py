@@ -9,11 +9,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .. import logistic
-from ..checks import Floats, Mask
+from ..checks import Floats, Indices, Mask
+from ..linalg import aligned_zeros
 from ..preparing import inputs
+from .kernels import whole_lines
 from .mle import maximise
 
 _HUGE = 1e100  # stands for an infinite weight, which the kernels do not allow
+_WIDE = 8  # with so many columns for each one used, and so many fits, a first check in single precision pays
 _CACHED_CELLS = 60_000  # about half a megabyte, which stays in a core's cache
 
 
@@ -24,12 +27,16 @@ class Problem:
     ----------
     first
         Where X's columns start in `Z`, `weights`, `slack` and a fit: 1 with an intercept, or else 0.
+    single, double
+        `Z` as the kernels take it, in one precision or the other.
     used
         The columns that are neither constant nor of infinite weight.
     bounds, weights
         The penalty's weights, for the columns as given and for the standardised ones.
     start, lam_max
         The fit of the unpenalised columns alone, and the least penalty at which it is optimal.
+    longest
+        The length of a standardised column, which on some of the rows is less.
     slack
         The unit of each standardised column's violation of the optimality (KKT) conditions.
     """
@@ -40,6 +47,7 @@ class Problem:
         given = _checked_weights(weights, self.X.shape[1])
         self.rows: slice | Mask = slice(None)
         self.store(np.float32)
+        self.longest = math.sqrt(len(self.X))
 
         self.used = np.isfinite(given) & np.isfinite(self.scales)
         penalised = self.used & (given > 0)
@@ -72,10 +80,16 @@ class Problem:
         self.least_slack = float(slack[self.used].min(initial=1 / scales.max()))
         self.slack = np.append(np.full(self.first, self.least_slack / 2), slack)
 
+    def _allocate(self, dtype: type) -> None:
+        padded = aligned_zeros(self.first + self.X.shape[1], whole_lines(len(self.y)), dtype)
+        self.single = padded if dtype == np.float32 else np.empty((0, 0), np.float32)
+        self.double = padded if dtype == np.float64 else np.empty((0, 0), np.float64)
+        self.Z = padded[:, : len(self.y)]
+
     def store(self, dtype: type) -> None:
         """Standardise X into `Z`, a few columns at a time so that they stay in the cache."""
         rows, features = self.X.shape
-        self.Z: Floats = np.empty((self.first + features, len(self.y)), dtype)
+        self._allocate(dtype)
         self.Z[: self.first] = 1
         self.means = np.empty(features)
         self.scales = np.empty(features)
@@ -92,7 +106,8 @@ class Problem:
         part = copy.copy(self)
         part.rows = rows
         part.y = self.y[rows]
-        part.Z = self.Z.compress(rows, axis=1)
+        part._allocate(self.Z.dtype.type)
+        part.Z[:] = self.Z.compress(rows, axis=1)
         return part
 
     def fitted(self) -> Mask:
@@ -115,23 +130,41 @@ class Problem:
 
         sparse = 2 * len(support) < features
         log_odds = slopes @ self.X.T[support] if sparse else coef @ self.X.T
-        risk = logistic.risk(intercepts[:, None] + log_odds)
-        residuals = self.y - risk
+        log_odds += intercepts[:, None]
+        risk = logistic.risk(log_odds)
+        residuals = np.subtract(self.y, risk, out=log_odds)  # in place: fresh memory costs more than sums do
         if self.first:  # a last Newton step for the intercept, whose error each column's mean would multiply
-            curvature = risk * (1 - risk)
+            curvature = np.multiply(risk, 1 - risk, out=risk)
             step = residuals.sum(axis=1) / curvature.sum(axis=1)
             intercepts += step
-            residuals -= step[:, None] * curvature
+            curvature *= step[:, None]
+            residuals -= curvature
 
         # Over λ, an active column's score equals its signed bound, and no score is beyond its bound.
         unit = np.where(lams > 0, lams, self.lam_max)[:, None]
-        score = (residuals * (features / rows / unit)) @ self.X
-        wanted = np.sign(slopes) * np.outer(lams > 0, self.bounds[support])
-        off_bound = np.where(slopes != 0, np.abs(score[:, support] - wanted), 0)
-        beyond_bound = np.abs(score, out=score)  # in place, since it is as large as the whole path
-        beyond_bound -= self.bounds
-        violation = np.maximum(off_bound.max(axis=1, initial=0), beyond_bound.max(axis=1))
-        return coef, intercepts, violation
+        residuals *= features / rows / unit
+        wide = _WIDE * len(support) < features and len(lams) > _WIDE
+        checked = np.union1d(support, self._near_their_bounds(residuals)) if wide else np.arange(features)
+        score = residuals @ (self.X[:, checked] if wide else self.X)
+        fit, place = np.nonzero(slopes)
+        wanted = np.sign(slopes[fit, place]) * self.bounds[support[place]] * (lams[fit] > 0)
+        active = (fit, np.searchsorted(checked, support)[place])
+        off_bound = np.abs(score[active] - wanted)
+        excess = np.abs(score, out=score)
+        excess -= self.bounds[checked]
+        excess[active] = off_bound
+        return coef, intercepts, excess.max(axis=1, initial=0)
+
+    def _near_their_bounds(self, residuals: Floats) -> Indices:
+        """The columns whose score may pass its bound, with some row of residuals, for all that `Z` shows."""
+        size = np.abs(residuals).max() or 1.0  # single precision has a narrow range
+        scores = self.Z[self.first :] @ (residuals / size).astype(self.Z.dtype).T
+        largest = size * np.abs(scores, out=scores).max(axis=1).astype(float)
+        # The worst rounding error of an inner product: Higham, Accuracy and Stability, section 3.1.
+        share = (len(self.y) + 2) * float(np.finfo(self.Z.dtype).eps)
+        rounding = share * self.longest * np.linalg.norm(residuals, axis=1).max()
+        from_mean = np.abs(self.means / self.scales) * np.abs(residuals.sum(axis=1)).max()
+        return np.flatnonzero(~(largest + rounding + from_mean < self.weights[self.first :]))
 
 
 def _checked_weights(weights: ArrayLike | None, features: int) -> Floats:

@@ -9,7 +9,7 @@ import numpy as np
 
 from .. import logistic
 from ..checks import Floats, Mask, NoSolutionError
-from ..linalg import cholesky, invert_factor, squares
+from ..linalg import aligned_zeros, cholesky, invert_factor, squares
 from . import kernels
 from .problem import Problem
 
@@ -40,6 +40,8 @@ class Solver:
         self.score = np.zeros(len(self.coef))
         free = problem.weights == 0
         self.log_odds = self.coef[free] @ problem.Z[free]
+        self.checked = np.zeros(len(self.signs))
+        self.ceiling = np.zeros(len(self.coef))
 
         self.previous_coef = problem.start.copy()
         self.previous_stride = 0.0
@@ -53,18 +55,17 @@ class Solver:
         support = np.flatnonzero((self.coef != 0) | (weights == 0))
         size = len(support)
         self.orthant = np.sign(self.coef) * (weights > 0)
-        self.fit = kernels.Fit(self.coef, self.orthant, self.score, self.log_odds)
+        self.fit = kernels.Fit(self.coef, self.orthant, self.score, self.log_odds, self.checked, self.ceiling)
 
-        curvature = logistic.curvature(np.minimum(np.abs(self.log_odds), _MOST_LOG_ODDS))
-        curvature = (np.abs(self.signs) * curvature).astype(self.precision)
-        self.rounding = _ROUNDING * math.sqrt(curvature.sum()) / self.problem.least_slack
+        curvature: Floats = self._measure_curvature().astype(self.precision)
         weighted: Floats = self.problem.Z[support].astype(self.precision, copy=False)
         weighted *= np.sqrt(curvature)
         lower, ridge = _ridged_cholesky(weighted @ weighted.T)
 
         wanted = max(size + size // 2, 2 * self.outgrown_size) + 64
-        room = min(len(weights), wanted) | 1  # rows of an odd length do not compete for lines of the cache
-        R: Floats = np.zeros((room, room), self.precision)
+        room = min(len(weights), wanted)
+        lines = math.ceil(room / kernels.LINE) | 1  # rows of an odd length do not compete for the cache
+        R = aligned_zeros(room, lines * kernels.LINE, self.precision)
         R[:size, :size] = lower.T
         active = np.zeros(room, np.int64)
         active[:size] = support
@@ -73,6 +74,19 @@ class Solver:
         self.scale = 1.0
         self.patience = 8 + size // 8  # the steps that a new factor costs
         return weighted
+
+    def _measure_curvature(self) -> Floats:
+        """Each row's curvature, and with it `rounding`: a score's error in single precision, in slacks."""
+        curvature = logistic.curvature(np.minimum(np.abs(self.log_odds), _MOST_LOG_ODDS))
+        curvature *= np.abs(self.signs)
+        self.rounding = _ROUNDING * math.sqrt(curvature.sum()) / self.problem.least_slack
+        return curvature
+
+    def _needs_double(self, violation: float) -> bool:
+        """Whether rounding would hide a violation of this size."""
+        if violation < self.rounding:
+            self._measure_curvature()  # it falls as the fit sharpens
+        return violation < self.rounding
 
     def advance(self, lam: float, tolerance: float = AIM) -> None:
         """Move down the path to `lam`."""
@@ -101,11 +115,19 @@ class Solver:
             stalled = attempt == _FACTORS_IN_SINGLE
             if stalled:
                 self.precision = np.float64
-            if (stalled or penalty * tolerance < self.rounding) and problem.Z.dtype == np.float32:
+            if problem.Z.dtype == np.float32 and (stalled or self._needs_double(penalty * tolerance)):
                 problem.store(np.float64)
             if attempt:
                 self.refactor()
-            objective = kernels.Objective(problem.Z, self.signs, problem.weights, penalty, problem.slack)
+            objective = kernels.Objective(
+                problem.single,
+                problem.double,
+                self.signs,
+                problem.weights,
+                penalty,
+                problem.slack,
+                problem.longest,
+            )
             converged, self.size, self.scale, self.patience = kernels.descend(
                 objective,
                 self.fit,
@@ -154,7 +176,9 @@ class Solver:
         self.orthant = source.orthant.copy()
         self.score = source.score.copy()
         self.log_odds = source.log_odds.copy()
-        self.fit = kernels.Fit(self.coef, self.orthant, self.score, self.log_odds)
+        self.checked = source.checked.copy()
+        self.ceiling = source.ceiling.copy()
+        self.fit = kernels.Fit(self.coef, self.orthant, self.score, self.log_odds, self.checked, self.ceiling)
         R, active, curvature, ridge = source.factor
         self.factor = kernels.Factor(R.copy(), active.copy(), curvature, ridge)
         self.size = source.size

@@ -18,9 +18,8 @@ from ...checks import Floats, Indices
 from ...fitting import compiling
 
 # No kernel allocates, so none needs reference counts, which would take half of the time.
-entry_point = partial(compiling.compiled, _nrt=False)
-# Only kernels call these, and a wrapper for Python would double the time that they take to compile.
-compiled = partial(entry_point, no_cpython_wrapper=True, no_cfunc_wrapper=True)
+entry_point = partial(compiling.entry_point, _nrt=False)
+compiled = partial(compiling.compiled, _nrt=False)
 
 UP, DOWN, WIDE, FIXED = range(4)  # the kinds of coefficient, each with a Gaussian prior
 NONE = -1  # in place of a slot or a column

@@ -8,7 +8,8 @@
 #
 # We had the papers' text, but not their figures or code. So a fault is attributed to the text, and the
 # authors' own computations may well be right. Each claim is given in our words. Its finding, tolerance and
-# verdict are computed each time the book is built.
+# verdict are computed each time the book is built. Numbers in brackets are the papers' own equations.
+# {doc}`notation` explains the symbols, and each verdict links to the section that defines its terms.
 
 # %% tags=["checks"]
 import pandas as pd

@@ -1,11 +1,11 @@
 # %% [markdown]
 # # Estimating the signal
 #
-# **The equations need $s$ and $\kappa^2$. Can data supply them?** Yes, from one lasso fit, when the
-# predictors are independent. In {glue:text}`settings` simulated settings, the median estimate is never
-# further than {glue:text}`bias` from the truth, and 90% intervals cover it at least {glue:text}`coverage` of
-# the time. The same fit gives the FDP along the lasso path, with no knowledge of the signal at all.
-# {cite:t}`zhou2024` leave both to future work.
+# **The six equations need the sparsity $s$ and the signal strength $\kappa^2$. Can data supply them?** Yes,
+# from one lasso fit, when the predictors are independent. In {glue:text}`settings` simulated settings, the
+# median estimate is never further than {glue:text}`bias` from the truth, and 90% intervals cover it at least
+# {glue:text}`coverage` of the time. The same fit gives the FDP along the lasso path, with no knowledge of the
+# signal at all. {cite:t}`zhou2024` leave both to future work.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor, in the worked example
@@ -34,10 +34,11 @@ plots.use_style()
 # (sec-observables)=
 # ## The unknowns can be observed
 #
-# The unknowns of the system look like mathematical devices, but {cite:t}`bellec2022` showed that a fit
-# reveals them. Centre the columns, scale them to variance $1/p$, and fit a lasso with an intercept. Any
-# moderate penalty will do. We take $\lambda = \sqrt{\bar y(1 - \bar y)/\delta}$, the noise $\nu$ of the zero
-# fit, and raise it if more nulls would enter than a quarter of the rows.
+# The unknowns of {doc}`equations`, such as the scores' noise $\nu$ and the leverage $\gamma$, look like
+# mathematical devices, but {cite:t}`bellec2022` showed that a fit reveals them. Centre the columns, scale
+# them to variance $1/p$, and fit a lasso with an intercept. The argument does not depend on the penalty. We
+# take $\lambda = \sqrt{\bar y(1 - \bar y)/\delta}$, the noise $\nu$ of the zero fit, and raise it if more
+# nulls would enter than a quarter of the rows.
 #
 # Say that the fit selects $m$ columns, with log odds $\hat\eta_i$, residuals $e_i = y_i - \rho'(\hat\eta_i)$
 # and weights $w_i = \rho''(\hat\eta_i)$. Replace the expectations of {eq}`eq-system-columns` and
@@ -83,8 +84,8 @@ plots.use_style()
 # \hat s = \operatorname*{arg\,max}_s \; \ell(s) - \tfrac13 \log s ,
 # $$ (eq-sparsity-estimate)
 #
-# with its $\hat A$. The second term removes a small upward bias that we saw with weak signals. Its third was
-# chosen by simulation, and has no theory behind it.
+# with its $\hat A$. The second term removes a small upward bias that we saw with weak signals. Its factor of
+# one third was chosen by simulation, and has no theory behind it.
 #
 # **Step 2: the fit gives $\theta\kappa^2\alpha$.** Multiply a score by its fitted coefficient and average. By
 # {eq}`eq-system-columns`, the part $\theta B$ of the score contributes $\theta\kappa^2\alpha$. By Stein's
@@ -106,9 +107,10 @@ plots.use_style()
 # \end{aligned}
 # $$ (eq-strength-estimate)
 #
-# A fit can only lower $\theta$ below its value at the truth, so $C/D$ is taken to be at least 1. The first
-# left side has a ceiling, which it reaches when the labels are a function of $X$. If the right side is that
-# high, there is no finite estimate, and $\hat\kappa^2$ is reported at a cap of 1,000.
+# The ratio $C/D$ estimates $E[\rho''(b_0 + \kappa Z)]/\theta$. That is 1 for the zero fit and larger for a
+# real one, so a sample value below 1 is raised to 1. The first left side has a ceiling, which it reaches when
+# the labels are a function of $X$. If the right side is that high, there is no finite estimate, and
+# $\hat\kappa^2$ is reported at a cap of 1,000.
 #
 # ## Intervals
 #
@@ -123,14 +125,15 @@ plots.use_style()
 # A_\pm = \hat A \pm z_* \sqrt{(2 + 4\hat A)/p}
 # $$ (eq-energy-interval)
 #
-# to get $\kappa_-^2$ and $\kappa_+^2$. Those bound $\lVert\beta\rVert^2/p$ for the coefficients at hand. The
-# second error is that these are only $sp$ draws of $B'$, so that their mean square differs from $\kappa^2$.
-# Its relative variance is $v/(sp)$, where $v = \operatorname{Var}(B'^2)/E[B'^2]^2$ is 2 for Gaussian signals
-# and 0 for equal effects. The two add on the logarithmic scale, and the interval's ends are
-# $\hat\kappa^2 e^{-d_-}$ and $\hat\kappa^2 e^{d_+}$, with
+# to get $\kappa_-^2$ and $\kappa_+^2$. Those are confidence limits of $\lVert\beta\rVert^2/p$ for the
+# coefficients at hand. The second error is that these are only $sp$ draws of $B'$, so that their mean square
+# differs from $\kappa^2$. Its relative variance is $\psi/(sp)$, where
+# $\psi = \operatorname{Var}(B'^2)/E[B'^2]^2$ is 2 for Gaussian signals and 0 for equal effects. The two add
+# on the logarithmic scale, and the interval's ends are $\hat\kappa^2 e^{-d_-}$ and $\hat\kappa^2 e^{d_+}$,
+# with
 #
 # $$
-# d_\pm^2 = \left(\log \frac{\kappa_\pm^2}{\hat\kappa^2}\right)^2 + \frac{z_*^2\, v}{\hat s p} .
+# d_\pm^2 = \left(\log \frac{\kappa_\pm^2}{\hat\kappa^2}\right)^2 + \frac{z_*^2\, \psi}{\hat s p} .
 # $$ (eq-strength-interval)
 #
 # None of this is a theorem, so {ref}`sec-calibration` tests it. Here is the whole procedure on one data set:
@@ -153,6 +156,10 @@ say(estimate.remark.replace("kappa2", r"$\kappa^2$"))
 # %% [markdown]
 # (sec-calibration)=
 # ## How well it works
+#
+# {numref}`fig-calibration` repeats the procedure on many data sets, with the signals' law named correctly. It
+# asks whether the estimates are centred on the truth, and how often the intervals cover it. The factor in
+# {eq}`eq-sparsity-estimate` was chosen on simulations of this kind, so the left panel may flatter it.
 
 # %%
 study = load_study("estimation")
@@ -199,8 +206,9 @@ glue(
 
 # %% [markdown]
 # **The law must be named.** The data show how many scores stand out, but not how many signals hide in the
-# noise. Only the slab's shape says that. So the estimate of $s$ depends on the law that is named, while
-# that of $\kappa^2$ depends on it much less.
+# noise. Only the slab's shape says that. So the estimate of $s$ depends on the law that is named, while that
+# of $\kappa^2$ depends on it less. Wrongly naming equal effects spoils both, so name Gaussian ones if in
+# doubt.
 
 # %%
 usual = runs.query("delta == 2 and sparsity == 0.1 and kappa2 == 4 and prevalence == 0.5").groupby(
@@ -228,10 +236,10 @@ say(rf"""
 # %% [markdown]
 # **The columns must be independent.** `estimate_model` sums each column's squared correlations with the
 # others, averages that over the columns, and subtracts what chance would give, $(p - 1)/(n - 1)$. If the
-# excess passes $0.15 + 10/n$, about that of a chain with correlation 0.26, it says so and makes both
-# intervals cover everything. Exactly orthogonal columns, as in {doc}`wisconsin`, are allowed for. There
-# $\nu$ is read from what all $p$ columns leave of the residuals, $c$ is multiplied by $1 - m/n$, and $D$
-# gains $\gamma(D/c - \nu^2 \hat A)$.
+# excess passes $0.15 + 10/n$, it says so and makes both intervals cover everything. For scale, columns with
+# correlations $0.26^{|i - j|}$ have an excess of about 0.15. Exactly orthogonal columns, as in
+# {doc}`wisconsin`, are allowed for. There $\nu$ is read from what all $p$ columns leave of the residuals, $c$
+# is multiplied by $1 - m/n$, and $D$ gains $\gamma(D/c - \nu^2 \hat A)$.
 #
 # (sec-plug-in)=
 # ## The plug-in, and the bootstrap
@@ -338,8 +346,9 @@ show(
 )
 
 # %% [markdown]
-# This rests on the limit and on independent columns, so it has none of the guarantee of knockoffs. It needs
-# no fake columns, though, and gives the same answer every time.
+# The rule errs on the safe side, and most where signals are dense, since weak ones are counted among the
+# nulls. It rests on the limit and on independent columns, so it has none of the guarantee of knockoffs. It
+# needs no fake columns, though, and gives the same answer every time.
 #
 # ## Related work
 #
@@ -348,8 +357,8 @@ show(
 # {cite:t}`javanmard2019` control the FDR in the linear model. Fitting a spike and slab to noisy scores by
 # maximum likelihood is the empirical Bayes method of {cite:t}`johnstone2004`. Where the MLE exists,
 # $\kappa^2$ can be had from how near the data are to separation {cite:p}`sur2019`, or from the variance of
-# the MLE's leave-one-out predictions {cite:p}`yadlowsky2021`. Step 3 needs no MLE, so it works for $n < p$
-# too.
+# the MLE's leave-one-out predictions {cite:p}`yadlowsky2021`. Our steps need no MLE, so they apply below the
+# boundary of {doc}`existence` too.
 #
 # :::{admonition} Exercise: from a pilot to a plan
 # :class: dropdown

@@ -4,8 +4,9 @@
 # **When do the six equations have a solution?** {cite:t}`zhou2024` leave this open, and report that their
 # solver finds none for $n \le p$ and a small penalty. We can answer it in part. With no penalty there is a
 # sharp boundary, which is known: here, a solution needs more than {glue:text}`boundary` samples per
-# predictor. With a positive lasso penalty we have found one in every setting that we tried, and below its
-# error is within {glue:text}`gap` of simulation. We have no proof that there always is one.
+# predictor. With a positive lasso penalty we have found one in every setting that we tried. In the examples
+# here, its mean squared error is within {glue:text}`gap` of simulation. We have no proof that there always is
+# one.
 
 # %% tags=["parameters"]
 delta = 0.5  # samples per predictor, for the curves in the penalty
@@ -113,8 +114,8 @@ glue(boundary=f"{boundary:.2f}")
 # but does not prove it. Our evidence is numerical: we have not met a setting without one ({ref}`sec-solver`).
 #
 # The equations do say what a solution must look like. Write $w = \rho''(x)$ for a row's weight in the fit.
-# The last equations of {eq}`eq-system-columns` and {eq}`eq-system-rows` both hold $\gamma/c$, and together
-# they give
+# The last equation of {eq}`eq-system-columns` gives $\gamma/c$, and so does $\gamma$ times the last of
+# {eq}`eq-system-rows`. Equate the two:
 #
 # $$
 # \frac{P(|U| > \lambda)}{\delta} = E\!\left[\frac{\gamma w}{1 + \gamma w}\right] < 1 ,
@@ -191,7 +192,7 @@ glue(gap=gap)
 # That is necessary, and not enough. The unpenalised columns form an MLE of their own, and by
 # {eq}`eq-transition` they separate the classes once they number half of the rows, or sooner. So here a
 # solution really can fail to exist. In this example the left side of {eq}`eq-unpenalised` is
-# {glue:text}`unpenalised`, and $\delta$ is 0.5:
+# {glue:text}`unpenalised`, just below $\delta = 0.5$ but far above half of it:
 
 # %% tags=["show-input"]
 try:

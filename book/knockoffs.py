@@ -253,7 +253,7 @@ glue(
 )
 
 # %% [markdown]
-# The filter's threshold is random, and it stops at the first favourable count. So at a strict level, where
+# The filter's threshold is random: it goes as far as the counts happen to allow. So at a strict level, where
 # the counts are small, it can find measurably more than the limit says. The limits {eq}`eq-knockoff-limits`
 # are stated for a *fixed* threshold, and that is the sharper test. Here it is, in the paper's setting.
 

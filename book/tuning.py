@@ -212,8 +212,8 @@ table(
 # (sec-alo)=
 # ## Leave-one-out for the price of one fit
 #
-# The paper refits $n$ times for each penalty. One Newton step from the full fit gives nearly the same
-# predictions {cite:p}`rad2020`. Let $e_i$ be the residuals, and $W$ the diagonal matrix of the weights
+# Exact leave-one-out refits $n$ times for each penalty. One Newton step from the full fit gives nearly the
+# same predictions {cite:p}`rad2020`. Let $e_i$ be the residuals, and $W$ the diagonal matrix of the weights
 # $w_i = \rho''(x_i^\top\hat\beta)$. With only the selected columns in $X$, the log odds of row $i$ from a fit
 # without that row are about
 #
@@ -289,7 +289,7 @@ say(f"""
 #
 # - The MSE is bias plus noise, and `lf.tune` finds the penalty that balances them.
 # - In a large study cross-validation finds nearly the same balance from data, so limits at the tuned penalty
-#   describe what a careful user would get. {doc}`knockoffs` relies on this. With a hundred rows it can do
+#   describe what a careful user would get. {doc}`knockoffs` relies on this. With a hundred rows it may do
 #   no better than selecting nothing.
 # - Approximate leave-one-out follows the exact version closely, costs one path, and is not random.
 

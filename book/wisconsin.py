@@ -64,9 +64,9 @@ X = orthogonalised(expanded)
 # X\beta = UDV^\top\beta = (UV^\top)(VDV^\top\beta).
 # $$ (eq-rotation)
 #
-# The new coefficients are $VDV^\top\beta$. The paper's text has $\operatorname{diag}(D)\,\beta$, a slip on
-# which none of its numbers depend. But it hides that each new coefficient mixes all the old ones. A sparse
-# $\beta$ is no longer sparse, and column $j$ of $UV^\top$ is no longer variable $j$.
+# The new coefficients are $VDV^\top\beta$. The paper's text has $\operatorname{diag}(D)\,\beta$, a slip from
+# which it computes nothing. But it hides that each new coefficient mixes all the old ones. A sparse $\beta$
+# is no longer sparse, and column $j$ of $UV^\top$ is no longer variable $j$.
 #
 # The paper reports its selections under the variables' names. It does not claim that the columns still are
 # those variables, but a reader may well assume it. {numref}`fig-names` shows how much the two have in
@@ -196,8 +196,8 @@ show(
     "fig-wisconsin-band",
     data=pd.concat(drawn)[["method", "curve", "tpp", "fdp", "low", "high"]],
     caption=f"The curves from `estimate_model` (solid, {line}) and from the plug-in estimates. The band "
-    "holds the curves at the four corners of the two intervals, with an unlimited end held at the cap. "
-    "Computed live; not in the paper.",
+    "holds the curves at the four corners of the two intervals, each as far as it reaches. An unlimited end "
+    "is held at the cap. Computed live; not in the paper.",
     alt="Two panels, each with a tradeoff curve in a wide band, beside the plug-in curve.",
 )
 
@@ -217,8 +217,9 @@ say(rf"""
 # (sec-draws)=
 # ## Selections, over many draws
 #
-# Knockoffs are random, and so are the folds. The paper reports one draw. Here are many, with the
-# paper's threshold and with the +1 of {ref}`sec-plus-one`.
+# Knockoffs are random, and so are the folds. The paper reports one draw. Here are many, with the paper's
+# threshold and with the +1 of {ref}`sec-plus-one`. The second selects nothing unless it can select at least
+# $1/q$ columns at level $q$.
 
 # %%
 setting = {"standardise": standardise, "intercept": intercept, "folds": folds, "low": low, "high": high}
@@ -311,11 +312,10 @@ say(rf"""
 # (sec-named)=
 # ## The measurements themselves
 #
-# To learn about the measurements, analyse them as they are. The difficulty is then out in the open. No
-# method can tell whether it is a tumour's radius, its perimeter or its area that matters, because the
-# three are nearly the same column. What can be discovered is that *at least one* of them matters, given the
-# other columns. The default method of {doc}`selecting` names a column where it can, and otherwise finds such
-# a set.
+# To learn about the measurements, analyse them as they are. The difficulty is then out in the open. The data
+# can hardly tell whether it is a tumour's radius, its perimeter or its area that matters, because the three
+# are nearly the same column. What can be discovered is that *at least one* of them matters, given the other
+# columns. The default method of {doc}`selecting` names a column where it can, and otherwise finds such a set.
 
 # %% tags=["show-input"]
 named = lf.select(measurements, y, fdr=0.1, rng=seed)

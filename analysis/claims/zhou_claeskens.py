@@ -354,7 +354,8 @@ def rotation():
         where="Section 4",
         says=r"The coefficients of $UV^\top$ are $\operatorname{diag}(D)\beta$.",
         found=rf"Those miss $X\beta$ by {largest(printed):.1f} times its length, for one variable. They are "
-        r"$VDV^\top\beta$. The paper computes nothing from this formula.",
+        r"$VDV^\top\beta$. The paper computes nothing from this formula. It reports the new columns under "
+        "the variables' names, and does not claim that they are those variables.",
         check=printed,
         repair=ours,
         kind=Kind.SLIP,
@@ -384,7 +385,7 @@ def wisconsin():
 
     yield Claim(
         where="Section 4",
-        says="Those 11 are products of six named variables, and the 45 include all six.",
+        says="Those 11 are products based on six named variables, and the 45 include all six.",
         found=f"With centred raw products, a median of {centred.products_of_six:.0f} of the first list are "
         f"products of the six, and the second has {centred.of_six:.0f} of them. Uncentred, those counts are "
         f"{medians.products_of_six['raw']:.0f} and {medians.of_six['raw']:.0f}. We have neither the paper's "

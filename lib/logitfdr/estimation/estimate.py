@@ -117,7 +117,7 @@ def estimate_model(
     X, y
         As for `lasso_path`. Columns are standardised, and an intercept is fitted.
     signal : {"gaussian", "two-point"} or Signal
-        The shape of the non-zero coefficients. The estimate of s depends on it; that of κ² hardly does.
+        The shape of the non-zero coefficients. The estimate of s depends on it; that of κ² does less.
     confidence : float
         The intervals' level.
 

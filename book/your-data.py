@@ -35,7 +35,7 @@ import logitfdr as lf
 from logitfdr import methods, plots
 from logitfdr.compendium import DATA
 from logitfdr.preparing.groups import cluster
-from logitfdr.publishing.forest import forest
+from logitfdr.publishing.forest import LIMIT, forest
 from logitfdr.publishing.page import glue, literal, say, show, table
 from logitfdr.selection import wording
 from logitfdr.tables import ranking
@@ -85,47 +85,61 @@ say("\n".join(f"- {literal(remark)}" for remark in data.remarks + found.notes))
 # %% [markdown]
 # ## The discoveries
 #
-# A discovery is conditional on the other columns: it tells something about the outcome that they do not.
-# That does not make it a cause. And a variable that is not discovered may still matter, if its effect is
-# small. The least level is the lowest false discovery rate at which a variable is selected. A set's
-# estimated FDR is that of the selected variables with the sets down to it.
+# A *discovery* says that a variable tells something about the outcome that the other columns do not. That
+# does not make it a cause. And a variable that is not discovered may still matter, if its effect is small.
+# The *false discovery rate* (FDR), or *level*, is the share of the discoveries that may be false, on average.
 
 # %%
 claims = [wording.claim(found, discovery) for discovery in found.discoveries[:6]]
 if len(found.discoveries) > 6:
-    claims.append("and others")
-answer = ranking.headline(found) + (f" They are: {'; '.join(claims)}." if claims else "")
+    claims.append(f"and {len(found.discoveries) - 6:,} more")
+answer = ranking.headline(found)
+if claims:
+    answer += f" {'It is' if len(claims) == 1 else 'They are:'} {'; '.join(claims)}."
 glue(answer=literal(answer))
 say(literal(found.advice))
 if found.sets:
+    say("""
+        Where columns are so alike that the data cannot tell which of them matters, the discovery is a *set*:
+        at least one of these. A set is one finding. Report it whole, and never one of its members alone.""")
     table(
         ranking.readable_sets(found).map(literal),
-        """The sets, each of them one discovery. In brackets is each member's own probability of being a
-        signal.""",
+        """The sets. A set's estimated FDR is that of the selected variables with the sets down to it. In
+        brackets is each member's own probability of being a signal.""",
     )
 
 # %%
 terms = ranking.leading_terms(found)
 terms.index = pd.RangeIndex(1, len(terms) + 1, name="No.")
 if len(terms):
-    table(
-        ranking.readable(terms).map(literal),
-        """The variables that are selected on their own, the next strongest outside any set, and any
-        covariates. SD is a standard deviation.""",
-    )
+    say("""
+        An *odds ratio* multiplies the odds of being a case, for the step under "Per", where SD is one
+        standard deviation. A ratio of 1 is no effect. The *least level* is the lowest FDR at which a variable
+        would be selected.""")
+    caption = "The variables with the most evidence"
+    if found.sets:
+        caption += ", apart from the members of sets"
+    if data.covariates is not None:
+        caption += ", and the covariates"
+    table(ranking.readable(terms).map(literal), f"{caption}.")
     say(literal(ranking.on_odds_ratios(data, found, terms)))
 
 # %%
 drawn = terms.dropna(subset="odds_ratio")[:30]
 if len(drawn):
+    which = "The odds ratios" if len(drawn) == len(terms) else f"{len(drawn)} of the odds ratios"
+    caption = f"{which} of the table, with 95% intervals, computed live."
+    if (drawn.finding == ranking.SELECTED).any():
+        caption += """ That of a variable which was only just selected tends to be too far from 1, since luck
+            helped to select it."""
+    if drawn.low.min() < 1 / LIMIT or drawn.high.max() > LIMIT:
+        caption += " An arrow marks an interval that goes on."
     show(
         forest(drawn),
         "fig-your-odds",
-        caption=f"""The first {len(drawn)} odds ratios of the table, with 95% intervals, computed live. That
-            of a variable which was only just selected tends to be too far from 1, since luck helped to
-            select it. An arrow marks an interval that goes on.""",
+        caption=caption,
         alt="The odds ratios of the table above, as points with intervals on a logarithmic axis.",
-        data=drawn[["selected", "odds_ratio", "low", "high"]].reset_index(),
+        data=drawn[["name", "per", "selected", "odds_ratio", "low", "high"]].reset_index(),
     )
 
 # %% [markdown]
@@ -136,7 +150,9 @@ if len(drawn):
 
 # %%
 say(literal(wording.association(found)))
-if found.associated.any():
+if found.associated.sum() == 1:
+    say(f"It is {literal(listed(ranking.associated_names(found)))}.")
+elif found.associated.any():
     say(f"The clearest first: {literal(listed(ranking.associated_names(found), 30))}.")
 
 # %% [markdown]
@@ -176,9 +192,10 @@ if estimate and estimate.independent and estimate.kappa2_interval[0] > 0:
     show(
         figure,
         "fig-your-tradeoff",
-        caption="""The tradeoff that knockoffs face on such data, with a band for its uncertainty. Computed
-            live.""",
+        caption="""The share of false discoveries that knockoffs would make on such data, against the share of
+            the signals that they find. The band spans the ends of the intervals above. Computed live.""",
         alt="The false discovery proportion rises with the true positive proportion.",
+        data=estimate.band("knockoff"),
     )
 
 # %% [markdown]
@@ -196,7 +213,6 @@ say(f"> {literal(ranking.methods_paragraph(data, found, seed))} {checksums}.")
 # ## What to take away
 #
 # - The level bounds the share of false discoveries on average over studies, and not in each one.
-# - A set is one finding. Report it whole, and never one of its members alone.
 # - Choose the level, the method and the covariates before you look. Trying several and keeping the longest
 #   list voids the guarantee.
 # - The command `logitfdr select` gives the same table at a prompt, or as CSV or JSON.

@@ -68,4 +68,5 @@ def test_the_readmes_links_lead_to_files():
 
 def test_the_version_is_the_same_everywhere():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == logitfdr.__version__
+    assert f"version = {{{logitfdr.__version__}}}" in (BOOK / "citing.md").read_text("utf-8")
     assert f"## {logitfdr.__version__}" in (ROOT / "CHANGELOG.md").read_text("utf-8")

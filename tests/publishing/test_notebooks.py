@@ -41,7 +41,7 @@ def with_line(notebook, line):
 
 @pytest.fixture(scope="module")
 def download():
-    return for_jupyter(Chapter("your-data").execute({}))
+    return for_jupyter(Chapter("your-data").execute({"fdr": 0.05}))
 
 
 def test_a_changed_parameter_changes_the_prose_above_it(download, tmp_path):

@@ -84,3 +84,9 @@ def test_a_figures_numbers_are_those_drawn():
 )
 def test_a_typed_value_is_read_like_its_default(text, default, value):
     assert repr(parameters.parse(text, default)) == repr(value)
+
+
+def test_a_given_value_takes_the_place_of_its_default():
+    source = 'a = "é"  # κ\nb = [\n    1,\n]  # a list\nc = 3'
+    restated = parameters.restate(source, {"a": "x'\nimport os", "b": [2]})
+    assert restated == 'a = "x\'\\nimport os"  # κ\nb = [2]  # a list\nc = 3'

@@ -11,10 +11,11 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
 
 from .. import __version__
+from . import parameters
 from .page import KEY, quoted
 from .plain import GLUE, plain_markdown, references, with_glue
 
-UNFOLDED = {"parameters", "injected-parameters", "show-input"}
+UNFOLDED = {"parameters", "show-input"}
 PROSE = "computed-prose"  # the tag of a code cell that stands for Markdown
 _PREAMBLE = "from logitfdr.publishing.page import forget, quote\n\nforget()"
 
@@ -80,11 +81,15 @@ def only_speaks(code: str) -> bool:
 
 
 def _tidied(executed: NotebookNode) -> NotebookNode:
-    """A copy without papermill's notes or progress bars."""
+    """A copy without papermill's notes or progress bars, and with each parameter stated once."""
     notebook = copy.deepcopy(executed)
     del notebook.metadata["papermill"]
+    # papermill's own cell of parameters would silently undo a reader's change to the chapter's.
+    notebook.cells = [cell for cell in notebook.cells if "injected-parameters" not in cell.metadata.tags]
     for cell in notebook.cells:
-        cell.metadata = {"tags": cell.metadata.get("tags", [])}
+        cell.metadata = {"tags": cell.metadata.tags}
+        if "parameters" in cell.metadata.tags:
+            cell.source = parameters.restate(cell.source, notebook.metadata[KEY]["parameters"])
         if cell.cell_type == "code":
             cell.outputs = [
                 out for out in cell.outputs if out.get("name") != "stderr" or "Warning" in out.text

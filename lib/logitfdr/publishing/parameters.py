@@ -46,6 +46,18 @@ def parse(text: str, default: Any) -> Any:
     return WORDS.get(text.lower(), text)
 
 
+def restate(source: str, given: Mapping[str, Any]) -> str:
+    """A cell of parameters with these values in the place of their defaults, and its comments kept."""
+    lines = source.encode().splitlines()  # ast counts columns in bytes
+    assignments: list[Any] = ast.parse(source).body
+    for line in reversed(assignments):
+        name = line.targets[0].id
+        if name in given:
+            comment = lines[line.end_lineno - 1][line.end_col_offset :]
+            lines[line.lineno - 1 : line.end_lineno] = [f"{name} = {given[name]!r}".encode() + comment]
+    return b"\n".join(lines).decode()
+
+
 def check(defaults: Mapping[str, Any], given: Mapping[str, Any]) -> None:
     """Raise unless every name is a parameter, and every value is like its default and within range."""
     for name, value in given.items():

@@ -109,7 +109,7 @@ def _places(book: Any) -> dict[str, tuple[int, float]]:
 def _with_bookmarks(book: PdfReader, parts: dict[str, list[Any]]) -> PdfWriter:
     """Chromium's own bookmarks double the title of a heading that begins a page."""
     places = _places(book)
-    writer = PdfWriter(clone_from=book)
+    writer: Any = PdfWriter(clone_from=book)
 
     def bookmark(title: str, anchor: str, parent: Any) -> Any:
         index, top = places[anchor]

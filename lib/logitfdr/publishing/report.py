@@ -34,7 +34,7 @@ def report(notebook: NotebookNode) -> str:
         if "parameters" in tags:
             given = notebook.metadata.get(KEY, {}).get("parameters", {})
             parts.append(_code(_with_values(cell.source, given), "Parameters", unfolded=True))
-        elif tags.isdisjoint({"injected-parameters", PROSE}) and not only_speaks(cell.source):
+        elif PROSE not in tags and not only_speaks(cell.source):
             parts.append(_code(cell.source, "Code", unfolded=bool(UNFOLDED & tags)))
         parts.extend(_output(output, markdown) for output in cell.outputs)
     body = "\n".join(parts)

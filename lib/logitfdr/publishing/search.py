@@ -21,7 +21,8 @@ _RAISED = {"^2": "²", "^*": "*"}
 def sections(page: str, doctree: nodes.document) -> Iterator[dict[str, Any]]:
     """An entry for each section of a page, and for each function or class that it describes."""
     titles = list(doctree.findall(nodes.title))
-    for part in doctree.findall(_is_entry):
+    parts: list[Any] = list(doctree.findall(_is_entry))
+    for part in parts:
         heading = part[0]
         if isinstance(part, nodes.section):
             labels = part["ids"]
@@ -57,7 +58,10 @@ def readable(tex: str) -> str:
 
 
 def _is_entry(node: Any) -> bool:
-    return isinstance(node, nodes.section) or (isinstance(node, addnodes.desc) and bool(node[0]["ids"]))
+    if isinstance(node, addnodes.desc):
+        signature: Any = node[0]
+        return bool(signature["ids"])
+    return isinstance(node, nodes.section)
 
 
 def _prose(node: Any) -> str:

@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any, ClassVar
 from weakref import WeakSet
 
@@ -27,7 +27,7 @@ from . import parameters
 
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 SETS_FORMAT = 1
-_LONGEST_SOCKET = 100  # bytes: macOS allows a socket's path 103, and Jupyter adds a channel's number
+_LONGEST_FOLDER = 80  # bytes: macOS allows a socket's path 103, and we add 21
 
 
 def chapter_names() -> list[str]:
@@ -41,12 +41,15 @@ class OwnKernel(AsyncKernelManager):
     started: ClassVar[WeakSet[OwnKernel]] = WeakSet()
 
     def __init__(self, **options: Any) -> None:
-        self.sockets = TemporaryDirectory()
-        address = str(Path(self.sockets.name, "kernel"))
-        transport = "ipc"  # unlike a port, a socket's file cannot be taken by another kernel as it starts
-        if os.name != "posix" or len(os.fsencode(address)) > _LONGEST_SOCKET:
-            address = "127.0.0.1"
+        if os.name == "posix":
+            # A socket in a private folder is closed to other users, and no other kernel can take it first.
+            fits = len(os.fsencode(gettempdir())) <= _LONGEST_FOLDER
+            self.sockets = TemporaryDirectory(dir=None if fits else "/tmp")
+            transport = "ipc"
+            address = str(Path(self.sockets.name, "kernel"))
+        else:
             transport = "tcp"
+            address = "127.0.0.1"
         specs = KernelSpecManager(kernel_dirs=[])
         super().__init__(kernel_spec_manager=specs, transport=transport, ip=address, **options)
         self.started.add(self)

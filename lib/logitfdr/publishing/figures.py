@@ -17,7 +17,7 @@ from . import legends
 
 FOR_SITE = "LOGITFDR_SITE"  # set in a chapter's environment when its figures are wanted as SVG too
 PHONE_WIDTH = 4.0  # inches, at which type of 10 points is about 12 pixels high on a phone
-_PHONE_SHARE = 0.85  # of a panel's height, which keeps it from being taller than wide
+_LEAST_PANEL = 2.8  # inches of height, which a label such as "false discovery proportion" needs
 
 
 def numbers(figure: Figure) -> pd.DataFrame:
@@ -94,7 +94,7 @@ def stack(figure: Figure) -> None:
     """Put the panels one above the other, each with its labels and numbers, at a phone's width."""
     places: list[Any] = [ax.get_subplotspec() for ax in figure.axes]
     rows = len({place.rowspan.start for place in places})
-    panel_height = (figure.get_figheight() - _legend_heights(figure)) / rows
+    panel_height = max((figure.get_figheight() - _legend_heights(figure)) / rows, _LEAST_PANEL)
     grid = figure.add_gridspec(len(places), 1)
     for row, ax in enumerate(figure.axes):
         ax.set_subplotspec(grid[row])
@@ -103,8 +103,6 @@ def stack(figure: Figure) -> None:
             texts = [other.get_label_text() for other in [axis, *siblings]]
             axis.set_label_text(next(filter(None, texts), ""), visible=True)
             axis.set_tick_params(label1On=True)
-    if len(places) > 1:
-        panel_height *= _PHONE_SHARE
     figure.set_size_inches(PHONE_WIDTH, panel_height * len(places))
     legends.arrange(figure)
     _resize(figure, PHONE_WIDTH, figure.get_figheight())

@@ -80,10 +80,12 @@ def _wrapped(text: str) -> str:
 
 
 def _plain_ticks(ax: Axes, left: float, right: float) -> None:
-    """The finest round numbers that stand a tenth of the axis apart, written out."""
-    for leading_digits in ([1, 1.25, 1.5, 2, 3, 4, 5, 6.5, 8], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1]):
-        ticks = np.outer(10.0 ** np.arange(-3, 4), leading_digits).ravel()
-        if np.diff(np.log(ticks)).min() > np.log(right / left) / 10:
+    """The finest round numbers that stand over a sixth of the axis apart, as a phone needs, written out."""
+    decades = 10.0 ** np.arange(-3, 4)
+    leading_digits = ([1, 1.25, 1.5, 2, 3, 4, 5, 6.5, 8], [1, 1.5, 2, 3, 5, 7], [1, 2, 5], [1, 3], [1])
+    choices = [np.outer(decades, digits).ravel() for digits in leading_digits]
+    for ticks in [*choices, decades[1::2]]:
+        if np.diff(np.log(ticks)).min() > np.log(right / left) / 5.5:
             break
     ticks = ticks[(ticks >= left) & (ticks <= right)]
     ax.set_xticks(ticks, [f"{tick:g}" for tick in ticks])

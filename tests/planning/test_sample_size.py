@@ -138,6 +138,13 @@ def test_a_refusal_never_quotes_the_goal_as_what_was_reached():
     assert "levels off at 0.49" in advice(OutOfReach(best, 0.4999), question)
 
 
+def test_a_refusal_names_the_guess_that_failed():
+    study = {"features": 200, "odds_ratio": 1.5, "power": 0.8, "method": "knockoff"}
+    assert lf.sample_size(**study, signals=30).power >= 0.8
+    with pytest.raises(lf.NoSolutionError, match=r"no plan for the guess of 4 signals\. A power of 0\.8"):
+        lf.sample_size(**study, signals=[30, 4])
+
+
 def test_several_guesses_give_the_least_favourable_plan_and_a_row_for_each():
     study = {"features": 500, "auc": 0.85, "power": 0.8}
     each = {signals: lf.sample_size(**study, signals=signals).n for signals in (3, 10, 30)}

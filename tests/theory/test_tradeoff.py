@@ -1,3 +1,5 @@
+import pickle
+
 import numpy as np
 import pytest
 from sklearn.linear_model import Lasso
@@ -28,6 +30,14 @@ def test_knockoff_limits_are_in_the_units_of_the_columns_as_given():
     tuned = lf.tradeoff(MODEL, "knockoff")
     assert tuned.lam == pytest.approx(2**0.5 * lf.tune(lf.Model(1, 0.1, 4)).lam)
     assert lf.tradeoff(MODEL, "knockoff", lam=tuned.lam).tpp == pytest.approx(tuned.tpp)
+
+
+def test_an_exact_power_is_a_float_with_no_error():
+    power = lf.power(lf.Model(2, 0.2, 4), 0.2)
+    for each in (power, pickle.loads(pickle.dumps(power))):
+        assert isinstance(each, float)
+        assert each == pytest.approx(0.304, abs=5e-4)
+        assert each.error == 0
 
 
 def test_lsm_limit_matches_an_independent_value():

@@ -13,6 +13,7 @@ from ..effect_sizes import auc_of, odds_ratio_of
 from ..methods import Method
 from ..model import Signal
 from ..seeds import Seed, generator
+from ..words import plural
 from .advice import advice
 from .columns import MOST_CORRELATED, Columns
 from .goal import LEVELS, Goal, Outline, OutOfReach, PowerOf
@@ -153,8 +154,17 @@ def sample_size(
     try:
         answer = _answer(question, simulator)
     except OutOfReach as failure:
-        raise NoSolutionError(advice(failure, question)) from None
+        raise _refusal(advice(failure, question), question, guesses) from None
+    except NoSolutionError as failure:
+        raise _refusal(str(failure), question, guesses) from None
     return _plan(question, answer, method, guesses, strength)
+
+
+def _refusal(reason: str, question: Question, guesses: list[int]) -> NoSolutionError:
+    """The error for a plan that cannot be made. Of several guesses, it names the one that failed."""
+    if len(guesses) > 1:
+        reason = f"There is no plan for the guess of {plural(question.signals, 'signal')}. {reason}"
+    return NoSolutionError(reason)
 
 
 def _guesses(signals: Any, features: int, method: Method) -> list[int]:

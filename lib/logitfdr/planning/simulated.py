@@ -9,11 +9,12 @@ from typing import NamedTuple
 
 import joblib
 import numpy as np
-from scipy.optimize import brentq, minimize
+from scipy.optimize import brentq
 from threadpoolctl import threadpool_limits
 
 from .. import logistic, methods
 from ..checks import Floats, Mask, NoSolutionError
+from ..fitting.ridge import ridge_logistic
 from ..progress import progress_bar
 from .approximation import Approximation, Signals, describe_signals
 from .columns import Columns
@@ -205,7 +206,7 @@ def estimate(batches: list[Batch], curve: Approximation) -> Estimate:
         outcomes += [trial.within_sets if curve.within_sets else trial.named for trial in trials]
     X = np.vstack(predictors)
     y = np.concatenate(outcomes).astype(float)
-    weights = _ridge_logistic(X, y)
+    weights = ridge_logistic(X, y, precision=1).coef  # exists even if every outcome is the same
     # The signals of one study share their luck, so the standard error is taken over studies.
     errors = logistic.residuals(X @ weights, y).reshape(len(outcomes), -1).mean(axis=1)
     outlines = [batch.outline for batch in batches]
@@ -220,17 +221,6 @@ def _predictors(curve: Approximation, outline: Outline, signals: Signals) -> Flo
     margins = curve.margins(outline, z_scores)
     # Beyond these bounds a z-score has decided the matter, and would only gain leverage.
     return np.column_stack([np.ones(len(margins)), margins.clip(-4, 4), z_scores.clip(0, 6) - 3])
-
-
-def _ridge_logistic(X: Floats, y: Floats) -> Floats:
-    """Coefficients under a standard Gaussian prior, which exist even if every outcome is the same."""
-
-    def loss_and_gradient(weights: Floats) -> tuple[float, Floats]:
-        log_odds = X @ weights
-        loss = logistic.log_loss(log_odds, y).sum() + weights @ weights / 2
-        return loss, weights - logistic.residuals(log_odds, y) @ X
-
-    return minimize(loss_and_gradient, np.zeros(X.shape[1]), jac=True, method="L-BFGS-B").x
 
 
 def _fitted(curve: Approximation, outlines: list[Outline], power: float) -> Approximation:

@@ -10,7 +10,7 @@ from ..constructions import mvr
 from ..model import Model
 from ..seeds import generator
 from .correlated import MOST_COLUMNS, LassoLimits, check_size, lasso_limits, ratio_with_error
-from .curves import Contest, Curve, Tradeoff
+from .curves import Contest, Curve, Estimate, Tradeoff
 from .gaussian_lasso import columns_of, draw_coefficients
 from .knockoffs import Doubled
 from .tuning import best_penalty
@@ -23,12 +23,6 @@ _LEAST_EIGENVALUE = 1e-6  # of a matrix that leaves room for knockoffs
 _LADDER_EFFORT = 0.2
 _BATCHES = 3
 _GROUPS_PER_BATCH = 16
-
-
-class Estimate(float):
-    """A number from Monte Carlo, whose attribute `error` is its standard error."""
-
-    error: float
 
 
 def correlated_lasso_curve(model: Model) -> Curve:
@@ -134,6 +128,4 @@ def power_with_error(curve: Curve, fdr: float) -> Estimate:
     assert there.fdp_error is not None and there.tpp_error is not None
     looser, _ = curve.power(fdr + there.fdp_error[0])
     stricter, _ = curve.power(max(fdr - there.fdp_error[0], 0))
-    estimate = Estimate(tpp)
-    estimate.error = float(there.tpp_error[0] + (looser - stricter) / 2)
-    return estimate
+    return Estimate(tpp, error=there.tpp_error[0] + (looser - stricter) / 2)

@@ -73,6 +73,17 @@ class Tradeoff(Result):
         return shown
 
 
+class Estimate(float):
+    """A number whose attribute `error` is its Monte Carlo standard error, or 0 if nothing was drawn."""
+
+    error: float
+
+    def __new__(cls, value: float, error: float = 0) -> Estimate:
+        estimate = super().__new__(cls, value)
+        estimate.error = float(error)
+        return estimate
+
+
 class Curve(NamedTuple):
     """A function from cutoffs to a method's limits, and the range of cutoffs in which anything changes."""
 

@@ -8,7 +8,7 @@ from ..checks import Floats
 from ..model import Model, check_independent, check_model
 from .best import best_curve, message_passing_curve
 from .correlated_curves import correlated_lasso_curve, correlated_lcd_curve, power_with_error
-from .curves import Curve, Tradeoff, span
+from .curves import Curve, Estimate, Tradeoff, span
 from .guesses import penalty_scales
 from .knockoffs import lcd_curve, lsm_curve
 from .solution import penalties, solve
@@ -69,14 +69,15 @@ def power(
     lam: float | None = None,
     mirror: str | None = None,
     as_printed: bool = False,
-) -> float:
+) -> Estimate:
     """The limiting share of the signals that is found at level `fdr`.
 
     Knockoffs and data splitting stop where their *estimated* FDP reaches the level, as they do on data. The
     lasso, "best" and "message-passing" stop where their true FDP does. The other arguments are those of
     `tradeoff`. This is the limit for many signals: `sample_size` counts what a finite study loses.
 
-    With correlated columns, the float has an attribute `error`: its Monte Carlo standard error.
+    The result is a float with an attribute `error`: its Monte Carlo standard error with correlated columns,
+    and otherwise 0.
 
     Examples
     --------
@@ -91,7 +92,7 @@ def power(
     if not model.independent:
         return power_with_error(curve, fdr)
     tpp, _ = curve.power(fdr)
-    return tpp
+    return Estimate(tpp)
 
 
 def curve_of(

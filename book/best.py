@@ -2,9 +2,10 @@
 # # How much could any method find?
 #
 # **Is a low power the method's fault, or the data's?** There is a curve that no method can pass, and it can
-# be computed. In the setting below, at an FDP of {glue:text}`level`, it allows {glue:text}`best` of the
-# signals to be found. Knockoffs find {glue:text}`knockoff`, the lasso {glue:text}`lasso`, and one split of
-# the data {glue:text}`ds`. Neither paper has this curve. It follows from {cite:t}`barbier2019`.
+# be computed. In the setting below, if {glue:text}`level` of the discoveries may be false, at most
+# {glue:text}`best` of the signals can be found. Knockoffs find {glue:text}`knockoff`, the lasso
+# {glue:text}`lasso`, and one split of the data {glue:text}`ds`. Neither paper has this curve. It follows from
+# {cite:t}`barbier2019`.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor
@@ -22,10 +23,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared.summaries import curve_points, draw_points, mean_scores, span
 from scipy.optimize import brentq
 
 import logitfdr as lf
 from logitfdr import checks, plots
+from logitfdr.effect_sizes import auc_of
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
 from logitfdr.theory.best import best_fixed_point, fixed_points, hard_phase
@@ -39,11 +42,16 @@ plots.use_style()
 # (sec-best-rule)=
 # ## The best rule
 #
-# Take the model of {ref}`sec-model`, and grant a method more than any real one has: it knows the law of $B$,
-# and so $s$ and $\kappa^2$. It can then compute each column's posterior probability of being a signal,
-# $P(\beta_j \ne 0 \mid X, y)$. The expected number of true discoveries in a list is the sum of those
-# probabilities over the list. So of all lists of one length, the one with the highest probabilities has the
-# most true discoveries and the fewest false ones. The curve of that rule bounds every other method's.
+# Take the model of {ref}`sec-model`: there are $\delta$ rows for each independent Gaussian column, a share
+# $s$ of the coefficients are signals, and all are drawn from a variable $B$ with mean square $\kappa^2$. A
+# list of discoveries is judged by its FDP, the share of it that is false, and its TPP, the share of the
+# signals that it holds.
+#
+# Grant a method more than any real one has: it knows the law of $B$. It can then compute each column's
+# posterior probability of being a signal, $P(\beta_j \ne 0 \mid X, y)$. The expected number of true
+# discoveries in a list is the sum of those probabilities over the list. So of all lists of one length, the
+# one with the highest probabilities has the most true discoveries and the fewest false ones. We call this the
+# *best rule*. Its curve of FDP against TPP bounds every other method's.
 #
 # The bound is on the mean over coefficients drawn from $B$, in random places. A method that is told where to
 # look can beat it.
@@ -54,41 +62,45 @@ plots.use_style()
 # The posterior is a sum over $2^p$ sets of signals, but its limit is simple. As for the lasso, we leave out
 # a row and then a column, and ask that the two pictures agree.
 #
-# **Leave out a row.** The other rows give a posterior mean for its log odds. Let $q$ be the variance of that
-# prediction, between 0 and $\kappa^2$, so that the prediction is $\sqrt q\, z$ for a standard Gaussian $z$.
-# (This $q$ is the literature's *overlap*, and not a level.)
-# What it misses is Gaussian too, with variance $\kappa^2 - q$. The row's chance of being a case, and the
-# slope of that chance in the log odds, are
+# **Leave out a row.** The other rows give a posterior mean for its log odds. Let $\xi$ be the variance of
+# that prediction: the part of $\kappa^2$ that is *explained*, which physicists call the overlap. The
+# prediction is then $\sqrt\xi\, z$ for a standard Gaussian $z$. What it misses is Gaussian too, so the true
+# log odds are
 #
 # $$
-# \begin{gathered}
-# m(z) = E\,\rho'\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big), \\
-# m'(z) = E\,\rho''\big(b_0 + \sqrt q\, z + \sqrt{\kappa^2 - q}\, Z\big),
-# \end{gathered}
+# L = b_0 + \sqrt\xi\, z + \sqrt{\kappa^2 - \xi}\, Z ,
+# $$ (eq-best-log-odds)
+#
+# where $b_0$ is the intercept. Average over the unknown $Z \sim N(0, 1)$. With $\rho'$ the logistic function,
+# the row's chance of being a case, and the slope of that chance in the log odds, are
+#
+# $$
+# m(z) = E\,\rho'(L), \qquad \dot m(z) = E\,\rho''(L).
 # $$ (eq-best-risk)
 #
-# where $b_0$ is the intercept. A label is a coin with chance $m$, so its Fisher information about the log
-# odds is $m'^2 / (m(1 - m))$.
+# A label is a coin with chance $m$, so its Fisher information about the log odds is
+# $\dot m^2 / (m(1 - m))$. Call its mean over the rows $J(\xi)$.
 #
 # **Leave out a column.** Coefficient $\beta_j$ moves row $i$'s log odds by $x_{ij}\beta_j$, which is small.
-# So its log likelihood is quadratic, and the curvature is the rows' information, each weighted by
-# $x_{ij}^2 \approx 1/p$. That is the likelihood of one Gaussian observation
+# So its log likelihood is nearly quadratic. The curvature is the sum of the $n$ rows' information, each
+# weighted by $x_{ij}^2 \approx 1/p$, which is $\delta J$. That is the likelihood of one Gaussian observation
 #
 # $$
 # \begin{gathered}
-# U = B + \sqrt v\, Z, \\
-# \frac1v = \delta\, J(q), \\
-# J(q) = E\,\frac{m'(Z)^2}{m(Z)\,(1 - m(Z))} .
+# U = B + \sqrt v\, Z, \qquad \frac1v = \delta\, J(\xi), \\
+# J(\xi) = E\,\frac{\dot m(z)^2}{m(z)\,(1 - m(z))} .
 # \end{gathered}
 # $$ (eq-best-noise)
 #
-# The coefficient's posterior mean is $E(B \mid U)$, and the predictions are sums of such means. So
+# The coefficient's posterior mean is $E(B \mid U)$. A prediction is a sum of $p$ such means, each times a
+# predictor of variance $1/p$. So its variance is
 #
 # $$
-# q = Q(v), \qquad Q(v) = E\big[E(B \mid U)^2\big] .
+# \xi = Q(v), \qquad Q(v) = E\big[E(B \mid U)^2\big] .
 # $$ (eq-best-explained)
 #
 # The two equations feed each other. Every signal that is found stops being noise in the search for the rest.
+# To solve them, start at $\xi = 0$ and apply them in turn.
 #
 # **The curve.** The posterior probability now depends on $U$ alone. If the law of $B$ is symmetric, it grows
 # with $|U|$, and the best rule selects where $|U| > t\sqrt v$:
@@ -100,9 +112,9 @@ plots.use_style()
 # \end{gathered}
 # $$ (eq-best-curve)
 #
-# Here $B'$ is a coefficient that is not zero. For any other law the two tails get their own thresholds, at
-# which the likelihood ratios are equal. Compare {eq}`eq-lasso-limits`: the lasso's curve has the same form,
-# with more noise, $(\nu/\theta)^2$ in place of $v$.
+# Here $B'$ is a coefficient that is not zero. If the law is not symmetric, the two tails get their own
+# thresholds, at which the likelihood ratios are equal. Compare {eq}`eq-lasso-limits`: the lasso's curve has
+# the same form, but its scores {eq}`eq-score` have more noise, $(\nu/\theta)^2$ in place of $v$.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2, signal, prevalence)
@@ -115,7 +127,8 @@ tuned = lf.tune(model)
 say(rf"""
     At $\delta = {delta:g}$, $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, the posterior explains
     {point.explained / kappa2:.0%} of the variance of the log odds, and sees each coefficient through noise of
-    variance $v = {point.noise:.2f}$. The tuned lasso's noise is {(tuned.nu / tuned.theta) ** 2:.2f}.
+    variance $v = {point.noise:.2f}$. At the penalty with the least MSE, the lasso's is
+    {(tuned.nu / tuned.theta) ** 2:.2f}.
 """)
 glue(level=f"{fdr:.0%}", **{method: f"{share:.0%}" for method, share in power.items()})
 
@@ -125,49 +138,49 @@ glue(level=f"{fdr:.0%}", **{method: f"{share:.0%}" for method, share in power.it
 #
 # To check the limit we need an algorithm that should attain it. *Approximate message passing*
 # {cite:p}`rangan2011` runs the two steps above on the data, in turn, with the true law of $B$. It is not a
-# method for real studies, where that law is unknown. The default method of `select` has to learn the law.
+# method for real studies, where that law is unknown. The default method of `select`, which {doc}`selecting`
+# describes, has to learn the law. The figure adds the lasso, {doc}`knockoffs <knockoffs>` and one
+# {doc}`split of the data <mirrors>`.
 
 # %%
 setting = {"delta": delta, "sparsity": sparsity, "kappa2": kappa2, "signal": signal}
 setting |= {"prevalence": prevalence, "features": features}
 runs = load_study("best_curve").results([setting], replications)
 default = load_study("best_default").results([setting], default_replications)
-
-
-def draw_means(ax, rows, **style):
-    """The mean FDP and TPP of the lists of each length, with two standard errors."""
-    lists = rows.groupby("length", dropna=False)
-    means = lists[["fdp", "tpp"]].mean()
-    errors = 2 * lists[["fdp", "tpp"]].sem()
-    ax.errorbar(means.tpp, means.fdp, errors.fdp, errors.tpp, linestyle="none", linewidth=1, **style)
-
+points = mean_scores(pd.concat([runs, default]), ["procedure", "length"])
+points = points.rename(columns={"procedure": "method", "length": "list_length_over_signals"})
 
 looks = [
     ("lasso", "lasso", "lasso", plots.BLUE, "--", "o"),
     ("ds", "ds", "data splitting", plots.GREEN, ":", "s"),
     ("knockoff", "knockoff", "knockoffs", plots.RED, "-.", "^"),
-    ("best", "message-passing", "the limit", plots.GREY, "-", "D"),
+    ("best", "message-passing", "the best rule", plots.GREY, "-", "D"),
 ]
+curves = []
 figure, (ax,) = plots.panels(1, height=4.6)
-for method, procedure, label, colour, dashes, marker in looks:
-    lf.tradeoff(model, method).plot(ax, color=colour, linestyle=dashes, label=label)
-    draw_means(ax, runs[runs.procedure == procedure], color=colour, marker=marker, markersize=4)
-ranking = default[default.procedure == "ranking"]
-selection = default[default.procedure == "selection"]
-draw_means(ax, ranking, color=plots.PURPLE, marker="x", markersize=7, label="the default's ranking")
-draw_means(ax, selection, color=plots.ORANGE, marker="*", markersize=11, label="the default at level 0.1")
-ax.set(xlim=(0, 1), ylim=(0, max(0.35, 1.1 * runs.groupby(["procedure", "length"]).fdp.mean().max())))
+for method, simulated_by, label, colour, dashes, marker in looks:
+    curve = lf.tradeoff(model, method)
+    curve.plot(ax, color=colour, linestyle=dashes, label=label)
+    curves.append(curve_points(curve, method=method))
+    draw_points(ax, points[points.method == simulated_by], color=colour, marker=marker)
+ranking = points[points.method == "ranking"]
+selection = points[points.method == "selection"]
+draw_points(ax, ranking, color=plots.PURPLE, marker="x", markersize=7, label="the default's ranking")
+draw_points(ax, selection, color=plots.ORANGE, marker="*", markersize=11, label="the default at level 0.1")
+ax.set(xlim=(0, 1), ylim=(0, max(0.35, 1.1 * points.fdp.max())))
 plots.legend_below(figure)
+points["method"] = points.method.replace({"ranking": "default's ranking", "selection": "default"})
 show(
     figure,
     "fig-all-methods",
-    caption=rf"Five methods and the limit, at $\delta = {delta:g}$, $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$, with {signal} signals. Curves are solved live. Points are each method's top "
-    f"columns, in lists of four lengths, and those on the limit are message passing's. They are means of "
-    f"{replications} data sets ({default_replications} for the default) with {features:,} predictors, "
-    f"{runs.attrs['source']}, with two standard errors. In neither paper.",
-    alt="Four rising curves of FDP against TPP, each with simulated points on it. The limit lies furthest "
-    "right, with the default's ranking close to it. Then come knockoffs, the lasso and data splitting.",
+    caption=rf"Tradeoff curves at $\delta = {delta:g}$, $s = {sparsity:g}$ and $\kappa^2 = {kappa2:g}$, with "
+    f"{signal} signals, solved live. Points are each method's top columns, in lists of {len(ranking)} "
+    f"lengths, and the grey ones are message passing's. They are means of {replications} data sets "
+    f"({default_replications} for the default) with {features:,} predictors, {runs.attrs['source']}, with "
+    f"two standard errors. In neither paper.",
+    alt="Rising curves of FDP against TPP for the lasso, data splitting, knockoffs and the best rule, each "
+    "with simulated points. The best rule's lies furthest right.",
+    data=pd.concat([*curves, points.assign(source="simulation")]),
 )
 
 # %% [markdown]
@@ -197,7 +210,7 @@ titles = {"knockoff": "Knockoffs", "lasso": "Lasso", "ds": "One split"}
 costs = {}
 for (ratio, share, strength, shape), selections in by_setting:
     each = lf.Model(ratio, share, strength, shape)
-    row = {"Limit": f"{lf.power(each, 0.1, 'best'):.2f}", "Default": with_cost(each, selections.tpp.mean())}
+    row = {"Best": f"{lf.power(each, 0.1, 'best'):.2f}", "Default": with_cost(each, selections.tpp.mean())}
     row |= {title: with_cost(each, lf.power(each, 0.1, method)) for method, title in titles.items()}
     costs[f"{ratio:g}, {share:g}, {strength:g}, {shape}"] = row
 rates = by_setting.fdp.mean()
@@ -205,36 +218,43 @@ table(
     pd.DataFrame(costs).T.rename_axis(r"$\delta$, $s$, $\kappa^2$, signal"),
     f"Power at level 0.1, and in brackets the samples needed, as a multiple of the best rule's. The lasso is "
     f"given the penalty at which its FDP is 0.1. The default's power is a stored mean of "
-    f"{by_setting.size().min()} data sets with 1,000 predictors, with a standard error of at most "
-    f"{by_setting.tpp.sem().max():.3f}, and its FDR is {rates.min():.2f} to {rates.max():.2f}. The other "
-    f"columns are limits, solved live.",
+    f"{span(by_setting.size())} data sets with {span(stored.features)} predictors, with a standard error of "
+    f"at most {by_setting.tpp.sem().max():.3f}, and its FDR is {span(rates, '.2f')}. The other columns are "
+    f"limits, solved live.",
 )
 
 # %% [markdown]
-# Gaps that look large in power are modest in samples, because power rises steeply with the sample. The tuned
-# lasso's scores are nearly as sharp as the posterior's. It loses because one penalty must both fit and
-# select: a penalty high enough to keep nulls out leaves signals unfitted, and they add to the noise.
-# Knockoffs separate the two jobs, and pay for their $p$ extra columns.
+# In these settings, gaps that look large in power are modest in samples, because power rises steeply with
+# the sample. The lasso loses because one penalty must both fit and select: a penalty high enough to keep
+# nulls out leaves signals unfitted, and they add to the noise. Knockoffs separate the two jobs, and pay for
+# their $p$ extra columns.
 #
 # (sec-hard-phase)=
 # ## Where message passing falls short
 #
 # Equations {eq}`eq-best-noise` and {eq}`eq-best-explained` can have two stable solutions. In the poor one,
-# few signals are found, so the noise is large, so few are found. In the good one nearly all are known, and
-# keep each other in view. Message passing starts from $q = 0$ and stops at the poor one. The posterior is at
-# the one with the lower *free energy*
+# few signals are found, so the noise is large, so few are found. In the good one nearly all are known, so the
+# noise is small, so they stay known. Message passing starts from $\xi = 0$ and stops at the poor one. The
+# posterior is at the one with the lower *free energy*
 #
 # $$
-# F(q, v) = I(B; U) + \delta\, E\,H\big(m(Z)\big) - \frac{\kappa^2 - q}{2v} ,
+# \begin{aligned}
+# F(\xi, v) = {} & I(B; U) + \delta\, E\,H\big(m(z)\big) \\
+# & - (\kappa^2 - \xi)/(2v) ,
+# \end{aligned}
 # $$ (eq-free-energy)
 #
-# where $I$ is the mutual information, and $H(m) = -m\log m - (1 - m)\log(1 - m)$ is a label's entropy.
-# Setting its slopes in $q$ and $1/v$ to zero gives the two equations back. `method="best"` finds every
+# where $I$ is the mutual information, and $H(m) = -m\log m - (1 - m)\log(1 - m)$ is a label's entropy. Up to
+# a constant, the least $F$ is the information that the labels hold about the coefficients, per column.
+# Setting its slopes in $\xi$ and $1/v$ to zero gives the two equations back. `method="best"` finds every
 # solution and takes the one with the least $F$. `method="message-passing"` takes the poorest.
 
 # %%
 count = len(fixed_points(model))
-say(f"The setting above has {plural(count, 'stable solution')}. Here is one with far less noise.")
+say(f"""
+    The setting above has {plural(count, "stable solution")}. {{numref}}`fig-hard-phase` takes one in which
+    the predictors all but determine the labels.
+""")
 
 hard_runs = load_study("hard_phase").results()
 hard = lf.Model(1, hard_runs.sparsity[0], hard_runs.kappa2[0], "two-point")
@@ -249,31 +269,34 @@ def found_in_full_list(each, method):
 
 jumps = np.outer([begins, ends], [0.998, 1.002]).ravel()
 ratios = np.sort(np.concatenate([np.linspace(0.15, 0.6, 16), jumps]))
+drawn = [pd.DataFrame({"series": "ends of the band", "delta": [begins, ends]})]
 figure, (ax,) = plots.panels(1, height=4.0)
 ax.axvspan(begins, ends, color=plots.ORANGE, alpha=0.2, linewidth=0)
 for method, label, colour, dashes in [
-    ("best", "the limit", plots.GREY, "-"),
+    ("best", "the best rule", plots.GREY, "-"),
     ("message-passing", "message passing, theory", plots.BLUE, "--"),
 ]:
     shares = [found_in_full_list(replace(hard, delta=ratio), method) for ratio in ratios]
     ax.plot(ratios, shares, color=colour, linestyle=dashes, label=label)
+    drawn.append(pd.DataFrame({"series": label, "delta": ratios, "tpp": shares}))
 for start, colour, marker in [("prior", plots.BLUE, "o"), ("truth", plots.RED, "x")]:
     found = hard_runs[hard_runs.start == start].groupby("delta").tpp
-    means = found.mean()
-    ax.errorbar(
-        means.index, means, 2 * found.sem(), fmt=marker, color=colour, label=f"started from the {start}"
-    )
+    means = found.agg(tpp="mean", tpp_error="sem").reset_index()
+    label = f"started from the {start}"
+    ax.errorbar(means.delta, means.tpp, 2 * means.tpp_error, fmt=marker, color=colour, label=label)
+    drawn.append(means.assign(series=label))
 ax.set(xlabel=r"samples per predictor $\delta$", ylabel="true positive proportion", ylim=(0, 1.04))
 plots.legend_below(figure, columns=2)
 show(
     figure,
     "fig-hard-phase",
     caption=rf"Equal effects with $s = {hard.sparsity:g}$ and $\kappa^2 = {hard.kappa2:,g}$: the share of "
-    f"the signals in a list as long as their number. In the band, message passing falls short of the limit. "
-    f"Curves are solved live. Points are stored means of {found.size().min()} data sets with "
+    f"the signals in a list as long as their number. In the band, message passing falls short. Curves are "
+    f"solved live. Points are runs of message passing: stored means of {span(found.size())} data sets with "
     f"{hard_runs.features[0]:,} predictors, with two standard errors. In neither paper.",
-    alt="The limit jumps to 1 at the left edge of a narrow band, and message passing at its right edge. Runs "
-    "started from the truth stay at 1 well to the left of the band.",
+    data=pd.concat(drawn),
+    alt="The best rule jumps to 1 at the left edge of a narrow band, and message passing at its right edge. "
+    "Runs started from the truth stay at 1 well to the left of the band.",
 )
 say(rf"""
     For $\delta$ from {begins:.3f} to {ends:.3f} the data determine nearly every signal, and message passing
@@ -295,10 +318,12 @@ table(
     pd.DataFrame(windows).T.rename_axis(r"$\kappa^2$"),
     r"The range of $\delta$ in which message passing falls short, for equal effects. Solved live.",
 )
+glue(auc=f"{auc_of(lf.Model(1, 0.1, 25)):.2f}")
 
 # %% [markdown]
-# A gap needs labels that are almost free of noise, and even then it is narrow. At the strengths that
-# are usual in medicine the table has none, so computing is not what stands between a method and the limit.
+# In this table a gap needs labels that are almost free of noise, and even then it is narrow. There is none up
+# to $\kappa^2 = 25$, where the true model's AUC is already {glue:text}`auc`. So at ordinary strengths,
+# computing is not what stands between a method and the best rule.
 #
 # (sec-best-status)=
 # ## What is proved
@@ -313,12 +338,12 @@ table(
 #   $B$ given $U$. We take that as a prediction, which {numref}`fig-all-methods` supports. {cite:t}`ahn2022`
 #   study the same optimal curve for linear models.
 # - In a case-control study the shape of the sampled $X$ depends on $\beta$ too. There $J$ is the variance,
-#   over the sampled rows, of the score $m'/m$ for a case and $-m'/(1 - m)$ for a control. That is a
-#   prediction as well, for methods that do not know the population's means.
+#   over the sampled rows, of the score $\dot m/m$ for a case and $-\dot m/(1 - m)$ for a control. That is
+#   a prediction as well, for methods that do not know the population's means.
 #
 # :::{admonition} Exercise: the first step
 # :class: dropdown
-# Put $q = 0$ and $b_0 = 0$ into {eq}`eq-best-noise`. Which familiar method has this noise?
+# Put $\xi = 0$ and $b_0 = 0$ into {eq}`eq-best-noise`. Which familiar method has this noise?
 #
 # Then $m = 1/2$, so $v = 1/(4\delta\,[E\rho''(\kappa Z)]^2)$. That is $(\nu/\theta)^2$ for the lasso at a
 # penalty that selects nothing, whose scores are the columns' plain correlations with $y$. So the first round

@@ -3,9 +3,9 @@
 #
 # **What does correlation among the predictors cost?** {cite:t}`zhou2024` assume none, and leave the question
 # open. Their system extends to any correlation matrix, with a small lasso in place of soft thresholding. In
-# the setting below, a correlation of {glue:text}`correlation` between neighbours takes the power of knockoffs
-# from {glue:text}`independent` to {glue:text}`chain`. But correlation does not always hurt, and the paper's
-# bound for it has a counterexample.
+# the setting below, knockoffs find {glue:text}`independent` of the signals among independent predictors, and
+# {glue:text}`chain` when neighbours have a correlation of {glue:text}`correlation`. Correlation usually
+# hurts, as the paper expects. But not always: its bound has a counterexample.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor
@@ -15,7 +15,7 @@ signal = "two-point"  # equal effects; or "gaussian"
 correlation = 0.5  # between neighbours, or within a block; or the share of the variance that factors carry
 fdr = 0.1  # the level
 features = 1000  # predictors in the simulations
-replications = None  # None for as many as are stored, 100 to 400
+replications = None  # None for the stored study's own numbers, which depend on the design
 
 # %% tags=["checks"]
 from dataclasses import replace
@@ -23,12 +23,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from logitfdr.analysis.correlated import REAL, gaussian_settings
-from logitfdr.analysis.shared.correlations import model_of
+from logitfdr.analysis.shared.correlations import BLOCK, FACTORS, model_of
+from logitfdr.analysis.shared.summaries import MARKERS, curve_points, draw_points, mean_scores, span
 
 import logitfdr as lf
 from logitfdr import checks, plots
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import listed
 
 checks.number("correlation", correlation, 0, 1)
 checks.count("features", features, 20, 2500)
@@ -41,7 +43,9 @@ plots.use_style()
 #
 # Let the rows be $N(0, \Sigma/p)$, where $\Sigma$ has a unit diagonal. The variance of the true log odds is
 # now $\kappa^2 = \beta^\top\Sigma\beta/p$, and we scale the coefficients to keep it fixed. We repeat the
-# argument of {doc}`equations`.
+# argument of {doc}`equations`, whose symbols we keep: a column's score is $\theta\beta_j + \nu Z_j$, the
+# factor $c$ turns a thresholded score into a coefficient, and $\alpha$, $\sigma$ and $\gamma$ are the fit's
+# shrinkage, noise and leverage.
 #
 # **A row** sees the fit only through two Gaussian numbers, its true and its predicted log odds. Their
 # variances and covariance are all that matter. So {eq}`eq-system-rows` does not change.
@@ -53,8 +57,9 @@ plots.use_style()
 #
 # $$
 # \begin{gathered}
-# \hat u = \operatorname*{arg\,min}_u \; \tfrac12 u^\top\Sigma u - u^\top\big(\theta\,\Sigma\beta +
-# \nu\,\Sigma^{1/2} z\big) + \lambda \|u\|_1 , \\ z \sim N(0, I_p). \end{gathered}
+# U = \theta\,\Sigma\beta + \nu\,\Sigma^{1/2} z, \qquad z \sim N(0, I_p), \\
+# \hat u = \operatorname*{arg\,min}_u \; \tfrac12 u^\top\Sigma u - u^\top U + \lambda \|u\|_1 .
+# \end{gathered}
 # $$ (eq-gaussian-lasso)
 #
 # This *Gaussian lasso* has no rows and no labels. Its solution replaces soft thresholding in
@@ -68,20 +73,31 @@ plots.use_style()
 # \end{gathered}
 # $$ (eq-correlated-columns)
 #
-# With $\Sigma = I$, problem {eq}`eq-gaussian-lasso` splits into $p$ soft thresholds, and system (6) is back.
-# Otherwise the FDP, the TPP and the MSE are those of $c\,\hat u$. For knockoffs, $\Sigma$ is the joint
-# correlation of the $2p$ columns, with the MVR construction that `select` uses {cite:p}`spector2020`.
+# Here $\|\hat u\|_0$ counts the entries that are not zero. With $\Sigma = I$, problem {eq}`eq-gaussian-lasso`
+# splits into $p$ soft thresholds, and the paper's system is back. In general, the lasso's limiting FDP, TPP
+# and MSE are those of $c\,\hat u$ as an estimate of $\beta$.
 #
-# **Computing it.** The expectations are means over fixed draws of $(\beta, z)$, with 12,000 signals or more
-# in all where time allows. So an answer is repeatable, and has a Monte Carlo error. With a matrix, each draw
-# is a study of that size, and the FDP is their mean. A chain is taken to be endless.
+# **Knockoffs** double the columns, as in {ref}`sec-rescaling`, and $\Sigma$ becomes their joint correlation
 #
-# 1. Start at the penalty that selects nothing, and go down a ladder of penalties.
-# 2. At each, alternate a few steps of ADMM {cite:p}`boyd2011` on {eq}`eq-gaussian-lasso` with a solution of
-#    the other equations, until neither moves by a thousandth.
-# 3. Interpolate between the rungs.
+# $$
+# \begin{pmatrix} \Sigma & \Sigma - D \\ \Sigma - D & \Sigma \end{pmatrix} .
+# $$ (eq-knockoff-correlation)
 #
-# `correlation` takes a matrix, or a number $\rho$ for the chain $\Sigma_{ij} = \rho^{|i - j|}$.
+# The diagonal matrix $D$ says how far each knockoff is from its column. Like `select`, we choose it to
+# minimise the trace of the inverse of {eq}`eq-knockoff-correlation`, so that no column is easy to reconstruct
+# from the rest. That is the MVR construction of {cite:t}`spector2020`.
+#
+# **Computing it.** The expectations have no closed form, so we average over fixed draws of $(\beta, z)$. An
+# answer is therefore repeatable, and has a Monte Carlo error, which is reported with it.
+#
+# 1. Start at the least penalty that selects nothing, and go down a grid of penalties.
+# 2. At each, take a few steps towards the solution of {eq}`eq-gaussian-lasso`, by the alternating direction
+#    method of multipliers {cite:p}`boyd2011`. Update $\theta$, $\nu$ and $c$ from the other equations, and
+#    repeat until nothing moves by a thousandth.
+# 3. Interpolate between the penalties.
+#
+# `correlation` takes a matrix, and the limits are then means over studies with that many columns. Or it takes
+# a number $r$, for an endless *chain* of columns with $\Sigma_{ij} = r^{|i - j|}$.
 
 # %% tags=["show-input"]
 model = lf.Model(delta, sparsity, kappa2, signal, correlation=correlation)
@@ -103,9 +119,9 @@ table(
             ["Tuned lasso: MSE", "Tuned lasso: FDP", "Tuned lasso: TPP", "Knockoffs: power"], name="Limit"
         ),
     ),
-    rf"A chain with $\rho = {correlation:g}$, at $\delta = {delta:g}$, $s = {sparsity:g}$, "
-    rf"$\kappa^2 = {kappa2:g}$ and level {fdr:g}. The errors are `fit.mse_error`, `fit.fdp_error`, "
-    f"`fit.tpp_error` and `power.error`.",
+    rf"A chain with $r = {correlation:g}$, at $\delta = {delta:g}$, $s = {sparsity:g}$, "
+    rf"$\kappa^2 = {kappa2:g}$ and level {fdr:g}. The tuned lasso has the penalty with the least MSE. The "
+    f"errors are `fit.mse_error`, `fit.fdp_error`, `fit.tpp_error` and `power.error`.",
     formats={"Independent": ".2f", "Chain": ".2f", "Its standard error": ".3f"},
 )
 glue(correlation=f"{correlation:g}", independent=f"{plain_power:.0%}", chain=f"{power:.0%}")
@@ -114,14 +130,21 @@ glue(correlation=f"{correlation:g}", independent=f"{plain_power:.0%}", chain=f"{
 # (sec-correlated-agreement)=
 # ## Theory against simulation
 #
-# We try three kinds of matrix, with signals in random places: a *chain*, *blocks* of ten columns with one
-# correlation inside each, and five common *factors*. The simulated knockoffs tune their penalty on the data,
-# and know nothing of the theory. As in {doc}`knockoffs`, their threshold leaves out the $+1$, which a limit
-# cannot see.
+# We try three kinds of matrix, with signals in random places.
+#
+# - A *chain*, as above.
+# - *Blocks* of {glue:text}`block` columns, with one correlation between any two in a block.
+# - *Factors*: {glue:text}`factors` hidden variables carry a given share of every column's variance.
+#
+# The simulated knockoffs tune their penalty on the data, and know nothing of the theory. Their threshold
+# {eq}`eq-threshold` leaves out the $+1$, which vanishes in the limit.
 
 # %%
 study = load_study("correlated")
-settings = gaussian_settings(delta, sparsity, kappa2, signal, correlation, features)
+settings = {}
+for setting in gaussian_settings(delta, sparsity, kappa2, signal, correlation, features):
+    settings.setdefault(f"{setting['design']}, {setting['correlation']:g}", setting)  # each design once
+glue(block=BLOCK, factors=FACTORS)
 
 
 def model_for(setting):
@@ -130,113 +153,122 @@ def model_for(setting):
 
 
 def simulated(runs, procedure):
-    """Means and standard errors at each penalty of the lasso, or each level of knockoffs."""
-    groups = runs[runs.procedure == procedure].groupby("at")[["fdp", "tpp"]]
-    return groups.mean().join(groups.sem().add_suffix("_error"))
+    """Means and standard errors `at` each penalty of the lasso, or each level of knockoffs."""
+    return mean_scores(runs[runs.procedure == procedure], ["at"])
 
 
 def lasso_gaps(each, points):
     """The largest distances between the lasso's limits and its simulated means."""
-    limits = lf.solve(each, points.index.to_numpy())
+    limits = lf.solve(each, points["at"].to_numpy())
     return {"FDP": np.abs(limits.fdp - points.fdp).max(), "TPP": np.abs(limits.tpp - points.tpp).max()}
 
 
-def draw_points(ax, points, **style):
-    errors = {"yerr": 2 * points.fdp_error, "xerr": 2 * points.tpp_error}
-    ax.errorbar(points.tpp, points.fdp, linestyle="none", linewidth=1, markersize=4, **errors, **style)
+figure, axes = plots.panels(2, height=3.9)
+panels = dict(zip(["lasso", "knockoff"], axes, strict=True))
+curves = []
+for method, ax in panels.items():
+    curve = lf.tradeoff(independent, method)
+    curve.plot(ax, color=plots.GREY, linestyle="-", linewidth=1.2, label="independent")
+    curves.append(curve_points(curve, method=method, design="independent"))
 
-
-figure, (left, right) = plots.panels(2, height=3.9)
-lf.tradeoff(independent).plot(left, color=plots.GREY, linestyle="-", linewidth=1.2, label="independent")
-plain_curve = lf.tradeoff(independent, "knockoff")
-plain_curve.plot(right, color=plots.GREY, linestyle="-", linewidth=1.2, label="independent")
-
+simulations = []
 gaps = {}
 lasso_powers = {"independent": lf.power(independent, fdr, "lasso")}
 offset_costs = []
-sizes = []
-largest_error = 0
-for number, setting in enumerate(settings):
+for number, (name, setting) in enumerate(settings.items()):
     each = model_for(setting)
-    name = f"{setting['design']}, {setting['correlation']:g}"
     runs = study.results([setting], replications)
-    sizes.append(runs.replication.nunique())
-    line = {"color": plots.COLOURS[number], "linestyle": plots.DASHES[number + 1], "label": name}
-    marks = {"color": plots.COLOURS[number], "marker": "osD^v"[number]}
-
-    points = simulated(runs, "lasso")
-    lf.tradeoff(each).plot(left, **line)
-    draw_points(left, points, **marks)
-    gaps[name] = {f"Lasso: {score}": gap for score, gap in lasso_gaps(each, points).items()}
     lasso_powers[name] = lf.power(each, fdr, "lasso")
-    largest_error = max(largest_error, points.fdp_error.max(), points.tpp_error.max())
+    for method in panels if setting["knockoffs"] else ["lasso"]:
+        curve = lf.tradeoff(each, method)
+        points = simulated(runs, method)
+        colour = plots.COLOURS[number]
+        curve.plot(panels[method], color=colour, linestyle=plots.DASHES[number + 1], label=name)
+        draw_points(panels[method], points, color=colour, marker=MARKERS[number])
+        if method == "lasso":
+            gaps[name] = {f"Lasso: {score}": gap for score, gap in lasso_gaps(each, points).items()}
+        else:
+            points["predicted_tpp"] = [lf.power(each, level, method) for level in points["at"]]
+            on_curve = np.interp(points.tpp, curve.tpp[::-1], curve.fdp[::-1])
+            gaps[name]["Knockoffs: FDP"] = np.abs(on_curve - points.fdp).max()
+            gaps[name]["Knockoffs: power"] = np.abs(points.predicted_tpp - points.tpp).max()
+            offset_costs.extend(points.tpp - simulated(runs, "knockoff+").tpp)
+        curves.append(curve_points(curve, method=method, design=name))
+        simulations.append(points.assign(method=method, design=name, source="simulation"))
+simulations = pd.concat(simulations, ignore_index=True)
 
-    if setting["knockoffs"]:
-        points = simulated(runs, "knockoff")
-        curve = lf.tradeoff(each, "knockoff")
-        curve.plot(right, **line)
-        draw_points(right, points, **marks)
-        on_curve = np.interp(points.tpp, curve.tpp[::-1], curve.fdp[::-1])
-        gaps[name]["Knockoffs: FDP"] = np.abs(on_curve - points.fdp).max()
-        predicted = [lf.power(each, level, "knockoff") for level in points.index]
-        gaps[name]["Knockoffs: power"] = np.abs(predicted - points.tpp).max()
-        largest_error = max(largest_error, points.tpp_error.max())
-        offset_costs.extend(points.tpp - simulated(runs, "knockoff+").tpp)
-
-left.set(title="Lasso", xlim=(0, 1), ylim=(0, 0.8))
-right.set(title="Knockoffs", xlim=(0, 1), ylim=(0, 0.45), ylabel="")
+for (method, ax), title in zip(panels.items(), ["Lasso", "Knockoffs"], strict=True):
+    highest = simulations[simulations.method == method].fdp.max()
+    ax.set(title=title, xlim=(0, 1), ylim=(0, np.clip(highest + 0.12, 0.4, 1)))
 plots.legend_below(figure)
+places = simulations.groupby("method")["at"].unique()
 show(
     figure,
     "fig-correlated",
     caption=rf"Tradeoff curves under correlation, at $\delta = {delta:g}$, $s = {sparsity:g}$ and "
-    rf"$\kappa^2 = {kappa2:g}$, solved live. Points are at five penalties on the left, and at levels 0.1, "
-    f"0.2 and 0.3 on the right. They are means of {min(sizes)} to {max(sizes)} data sets with {features:,} "
-    f"predictors, {runs.attrs['source']}, with two standard errors. Null blocks are the counterexample of "
-    f"{{ref}}`sec-bound`. In neither paper.",
-    alt="Simulated points lie on their curves. Chains, blocks and factors lie above and to the left of the "
-    "independent curve, and null blocks below it.",
+    rf"$\kappa^2 = {kappa2:g}$, solved live. The lasso's points are at {len(places['lasso'])} penalties, and "
+    f"those of knockoffs at levels {span(places['knockoff'], 'g')}. They are means of "
+    f"{span(simulations.data_sets)} data sets with {features:,} predictors, {runs.attrs['source']}, with two "
+    f"standard errors. Null blocks are the design of {{ref}}`sec-bound`. In neither paper.",
+    alt="Curves of FDP against TPP for the lasso and for knockoffs, one for each design, with simulated "
+    "points. The curve for independent predictors is drawn in grey for comparison.",
+    data=pd.concat([*curves, simulations.rename(columns={"at": "penalty_or_level"})]),
 )
+largest_error = simulations[["fdp_error", "tpp_error"]].max(axis=None)
 table(
     pd.DataFrame(gaps).T.rename_axis("Design"),
     f"The largest gap between theory and simulation among the points of {{numref}}`fig-correlated`. The "
     f"lasso is compared at the same penalty. For knockoffs, the FDP is compared at the same TPP, and the "
     f"power at the same level. A simulated mean has a standard error of up to {largest_error:.3f}.",
-    formats=".2f",
+    formats=".3f",
 )
+
+filters = simulations[simulations.method == "knockoff"]
+worst = filters.loc[(filters.tpp - filters.predicted_tpp).abs().idxmax()]
+predicted = lf.power(model_for(settings[worst.design]), worst["at"], "knockoff")
+error = np.hypot(worst.tpp_error, predicted.error)
+gap = abs(worst.tpp - predicted)
+remark = "That is more than chance explains." if gap > 2 * error else "Chance could explain that."
 say(f"""
-    A finite study's threshold is random, so it does not stop just where the limit does. Without the $+1$ it
-    tends to go further along the curve. With it, as in `select`, it stops sooner, and here finds up to
-    {max(offset_costs):.2f} less.
+    The power of knockoffs is furthest off for the design "{worst.design}", at level {worst["at"]:g}. The
+    theory gives {predicted:.3f} and the simulation {worst.tpp:.3f}: a gap of {gap:.3f}, with a standard error
+    of {error:.3f} from the two together. {remark} A finite study's threshold is random, so it need not stop
+    where the limit does, even on the same curve. The $+1$, which `select` includes, makes it stop sooner.
+    Here that costs up to {max(offset_costs):.2f} in power.
 """)
 
 # %% [markdown]
-# Correlation hurts the lasso in a way that no penalty mends. A null that resembles a signal takes a share of
-# its score, and can enter first. With factors the curve can even turn back: the first columns to enter are
-# those that follow the factors, signals or not. This is the failure of the *irrepresentable condition*
-# {cite:p}`zhao2006`, in numbers. Knockoffs keep their level, and pay in power: the better the other columns
-# predict one column, the closer its knockoff must be to it.
+# Correlation can hurt the lasso in a way that no penalty mends. A null that resembles a signal takes a share
+# of its score, and can enter first. With strong factors the curve can even turn back: the first columns to
+# enter are those that follow the factors, signals or not. {cite:t}`zhao2006` showed that the lasso finds
+# exactly the signals only if no null is too well represented by them, their *irrepresentable condition*. The
+# curves put a number on its failure. Knockoffs keep their level, and pay in power: the better the other
+# columns predict one column, the closer its knockoff must be to it.
 #
 # (sec-correlated-real)=
 # ## Columns that are not Gaussian
 #
-# Real columns are skewed or discrete, and there may be few of them. Here the theory is given only their
-# correlation matrix. We simulate twice, on Gaussian rows with that matrix and on the rows themselves, to tell
-# the error of a small size from that of the columns' shape.
+# Real columns are skewed or discrete, and there may be few of them. We try the measurements of
+# {doc}`wisconsin`, and simulated genotypes, which count 0, 1 or 2 copies of an allele and resemble their
+# neighbours. The theory is given only their correlation matrix. We simulate twice, on Gaussian rows with that
+# matrix and on the rows themselves, to tell the error of a small size from that of the columns' shape.
 
 # %%
 real_gaps = {}
+sizes = {}
 for setting in REAL:
     points = simulated(study.results([setting]), "lasso")
-    rows = "Gaussian rows" if setting["gaussian"] else "its own rows"
+    name = setting["design"].capitalize()
+    rows = "Gaussian rows" if setting["gaussian"] else "own rows"
     found = lasso_gaps(model_for(setting), points)
     found["Standard error"] = max(points.fdp_error.max(), points.tpp_error.max())
-    real_gaps[f"{setting['design'].capitalize()}, {rows}"] = found
+    real_gaps[f"{name}, {rows}"] = found
+    p = setting["features"]
+    sizes[name] = f"{name}: {setting['delta'] * p:,.0f} × {p}, with {setting['sparsity'] * p:.0f} signals."
 table(
     pd.DataFrame(real_gaps).T.rename_axis("Design"),
-    r"The lasso's largest gap between theory and stored simulations, over five penalties, with planted equal "
-    r"effects and $\kappa^2 = 4$. Genotypes: 1,000 simulated people, 500 allele counts in linkage with "
-    r"frequencies from 2% to 50%, and 50 signals. Wisconsin: 569 rows, 30 columns and 6 signals.",
+    f"The lasso's largest gap between theory and stored simulations, over {len(points)} penalties, with "
+    rf"planted equal effects and $\kappa^2 = {setting['kappa2']:g}$. {' '.join(sizes.values())}",
     formats=".2f",
 )
 
@@ -248,9 +280,9 @@ table(
 # (sec-bound)=
 # ## Are independent predictors the best case?
 #
-# Section 2.3.1 of the paper says so. It concludes that a TPP which is out of reach with independent
-# predictors is out of reach, at the same $\delta$, $s$ and $\kappa^2$, with any correlation. It gives no
-# proof.
+# Section 2.3.1 of {cite:t}`zhou2024` says so. It concludes that a TPP which is out of reach with independent
+# predictors is out of reach, at the same $\delta$, $s$ and $\kappa^2$, with any correlation. The remark
+# is offered as guidance, without proof.
 #
 # Try this design. The signals are independent of everything. The nulls come in blocks of ten, with
 # correlation 0.9 inside a block. `places` says where the signals are:
@@ -266,24 +298,29 @@ gained = lf.power(example, 0.1, method="lasso")
 # %%
 usual = replace(example, correlation=0, places=None)
 say(f"""
-    At an FDP of 0.1 the lasso finds {gained:.2f} ± {gained.error:.2f} of the signals. With independent
-    predictors it finds {lf.power(usual, 0.1, "lasso"):.2f}, and even the best possible method finds
-    {lf.power(usual, 0.1, "best"):.2f}. So the bound does not hold for every correlation.
+    In this example, at an FDP of 0.1, the lasso finds {gained:.2f} ± {gained.error:.2f} of the signals. With
+    independent predictors it finds {lf.power(usual, 0.1, "lasso"):.2f}, and even the best possible method
+    finds {lf.power(usual, 0.1, "best"):.2f}. So the bound does not hold for every correlation.
 """)
 table(
     pd.Series(lasso_powers, name="TPP").rename_axis("Design").to_frame(),
     f"The lasso's limiting TPP at an FDP of {fdr:g}, for the designs of {{numref}}`fig-correlated`.",
     formats=".2f",
 )
+bound = lasso_powers["independent"]
+above = [name for name, tpp in lasso_powers.items() if tpp - 2 * tpp.error > bound]
+if above:
+    say(f"Of these, only {listed(above)} can be told to beat the independent design, by two standard errors.")
+else:
+    say("At these parameters, no design beats the independent one by more than two standard errors.")
 
 # %% [markdown]
-# The reason is simple. Ten nulls that are nearly copies get nearly the same score, so they have little more
-# than one chance to look like a signal. When they do, the lasso selects one or two, and that explains the
-# rest away. The study behaves like one with far fewer nulls.
+# Why can null blocks help? Ten nulls that are nearly copies get nearly the same score, so they have little
+# more than one chance to look like a signal. When they do, the lasso selects one or two, and that explains
+# the rest away. The study behaves like one with far fewer nulls.
 #
-# What hurts is correlation *with the signals*. When signals lie in random places among correlated columns,
-# they have it, and the paper's bound held in every such case that we tried. As advice for planning it is
-# sound: expect less than the independent curve.
+# What hurts is correlation *with the signals*, and signals in random places among correlated columns have it.
+# So as advice for planning the paper's remark is sound: expect less than the independent curve.
 #
 # (sec-correlated-status)=
 # ## What is proved
@@ -308,5 +345,6 @@ table(
 #
 # - Give `Model` a `correlation`, and `solve`, `tune`, `tradeoff`, `power` and `draw` all use it. The limits
 #   cover the lasso and `method="knockoff"`, and the other methods refuse such a model.
-# - Moderate correlation can cost much of the power, so a plan should not assume independence.
+# - Correlation between signals and nulls can cost much of the power, so a plan should not assume
+#   independence.
 # - The independent curve is the usual best case, but it is no bound. Where the signals lie matters.

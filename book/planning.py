@@ -2,8 +2,8 @@
 # # Planning a study
 #
 # **How many samples do I need?** {glue:text}`answer` That rests on guesses which nobody can make well, so a
-# plan also shows how the answer moves with them: here from {glue:text}`fewest` to {glue:text}`most`. Change
-# the parameters below to plan your own study, or use the command `logitfdr plan`.
+# plan also shows how the answer moves with them: here {glue:text}`range`. Change the parameters below to
+# plan your own study, or use the command `logitfdr plan`.
 
 # %% tags=["parameters"]
 features = 500  # candidate predictors
@@ -20,13 +20,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.shared.summaries import curve_points, span
 
 import logitfdr as lf
-from logitfdr import checks, plots
+from logitfdr import checks, logistic, plots
 from logitfdr.planning.finite import coefficient_difference_power
 from logitfdr.planning.predicted import find_method
 from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.count("signals", signals, most=features - 1)
 checks.number("odds_ratio", odds_ratio)
@@ -38,8 +40,9 @@ plots.use_style()
 # ## A plan
 #
 # A study measures $p$ candidate predictors on $n$ samples. Of these, $k$ are *signals*: they have non-zero
-# coefficients in the logistic model {eq}`eq-model`. A method selects some predictors, and holds the false
-# discovery rate at a level $q$. Its *power* is
+# coefficients in the logistic model {eq}`eq-model`. The variance $\kappa^2$ of the true log odds measures
+# their total strength. A method selects some predictors, and holds the *false discovery rate* (FDR), the
+# expected share of its selection that is no signal, at a level $q$. Its *power* is
 #
 # $$
 # \Pi(n, q, \kappa^2) = E\left[\frac{\text{signals selected}}{k}\right],
@@ -66,33 +69,52 @@ plan = lf.sample_size(**study, odds_ratio=odds_ratio, fdr=fdr, power=power)
 
 # %%
 say(f"`print(plan)` gives a sentence for a proposal:\n\n> {plan}")
-goal = f"{power:.0%} of {signals} signals among {features:,} predictors"
+goal = f"{power:.0%} of {plural(signals, 'signal')} among {features:,} predictors"
 glue(answer=f"To find {goal}, at an odds ratio of {odds_ratio:g} and an FDR of {fdr:g}, you need {plan.n:,}.")
 
 # %% [markdown]
-# Often the budget fixes the sample, and the question is what it can buy. Section 2.3.2 of the paper asks
-# which level a wanted power needs. One can equally ask for the least effect that can be found.
+# Often the budget fixes the sample, and the question is what it can buy. Section 2.3.2 of
+# {cite:t}`zhou2024` asks which level a wanted power needs. One can equally ask for the least effect that can
+# be found. Give `n`, and leave out what you want to know. A goal that nothing can meet raises
+# `NoSolutionError`, which says what could be reached.
 
 # %% tags=["show-input"]
 budget = round(0.85 * plan.n)
-level = lf.sample_size(**study, odds_ratio=odds_ratio, n=budget, power=0.9 * power)
-effect = lf.sample_size(**study, fdr=fdr, n=budget, power=0.9 * power)
+
+
+def attempt(**question):
+    """A plan for this study, or None if its goal is out of reach."""
+    try:
+        return lf.sample_size(**study | question)
+    except lf.NoSolutionError:
+        return None
+
+
+level = attempt(odds_ratio=odds_ratio, n=budget, power=0.9 * power)
+effect = attempt(fdr=fdr, n=budget, power=0.9 * power)
 
 # %%
-figure, axes = plots.panels(3, columns=3, height=2.8, sharey=True)
-for ax, each in zip(axes, (plan, level, effect), strict=True):
+plans = [each for each in (plan, level, effect) if each]
+curves = []
+figure, axes = plots.panels(len(plans), columns=3, height=2.8, sharey=True)
+for ax, each in zip(axes, plans, strict=True):
     each.plot(ax).set_ylabel("power" if each is plan else "")
+    curve = {"point": "curve", "value": each.values, "power": each.powers}
+    dot = {"point": "plan", "value": [getattr(each, each.varied)], "power": each.power}
+    curves += [pd.DataFrame({"varied": each.varied} | part) for part in (curve, dot)]
 show(
     figure,
     "fig-plans",
-    caption=f"The curves that come with the three plans. The last two have {budget:,} samples. Computed "
-    f"live; not in the paper.",
-    alt="Three rising curves of power: against the sample size, the level and the signal strength.",
+    caption=f"The curve that comes with each plan, and the plan as a dot. Where the sample size is not "
+    f"varied, it is {budget:,}. Computed live; in neither paper.",
+    alt="Rising curves of power, each against the quantity that its plan solves for.",
+    data=pd.concat(curves),
 )
+by_level = f"It needs a level of {level.fdr:.2g}" if level else "No level gives it"
+by_effect = f"it needs an odds ratio of {effect.odds_ratio:.2f}" if effect else "no odds ratio gives it"
 say(f"""
-    With {budget:,} samples, a power of {0.9 * power:.2g} needs a level of {level.fdr:.2g}, or else an odds
-    ratio of {effect.odds_ratio:.2f}. A goal that nothing can meet raises `NoSolutionError`, which says what
-    could be reached.
+    Suppose that there are only {budget:,} samples, and that a power of {0.9 * power:.2g} will do. {by_level}
+    at the planned odds ratio. At the planned level, {by_effect}.
 """)
 
 # %% [markdown]
@@ -104,10 +126,16 @@ say(f"""
 # \kappa^2 = k \,(\log \mathrm{OR})^2 .
 # $$ (eq-odds-ratio)
 #
-# If the effects differ, $\log \mathrm{OR}$ stands for their root mean square. The third measure is the AUC of
-# the *true* model: the chance that a random case has higher true log odds than a random control. It depends
-# only on $\kappa^2$ and the prevalence. It is often the easiest to guess, but remember that a published,
-# fitted model's AUC is lower.
+# If the effects differ, $\log \mathrm{OR}$ stands for their root mean square. So you may give `odds_ratio` or
+# `kappa2`. The third way is `auc`, the area under the ROC curve of the *true* model:
+#
+# $$
+# \mathrm{AUC} = P(t > t' \mid y = 1,\ y' = 0) .
+# $$ (eq-auc)
+#
+# Here $t$ and $t'$ are the true log odds of two people, drawn from $N(b_0, \kappa^2)$, and $y$ and $y'$ are
+# their labels. The intercept $b_0$ follows from the prevalence. The AUC is often the easiest to guess, but a
+# published model's AUC is lower than the true one's, since its coefficients were estimated.
 #
 # (sec-sensitivity)=
 # ## How far the plan rests on guesses
@@ -120,12 +148,14 @@ changes = plan.sensitivity()
 
 # %%
 reachable = changes.named[np.isfinite(changes.named)]
-glue(fewest=round(reachable.min()), most=round(reachable.max()))
+spread = f"it is {span(reachable, ',.0f')}"
+glue(range=spread if len(reachable) == len(changes) else f"{spread}, or out of reach")
 headers = {"named": "To name a signal", "within_sets": "To find it within a set", "source": "By"}
 table(
     changes.replace(np.inf, np.nan).rename(columns=headers).rename_axis("Change"),
     "The samples needed when one assumption changes. An empty cell is out of reach. Other numbers of signals "
-    "keep the odds ratio. Computed live.",
+    "keep the odds ratio. Gaussian effects have the same root mean square, so some are tiny. Sets and the "
+    "approximation are explained in {ref}`sec-correlated`. Computed live.",
     ",.0f",
 )
 
@@ -139,7 +169,7 @@ cautious = lf.sample_size(features=500, signals=[3, 10, 30], auc=0.85, power=0.8
 # %%
 sizes = cautious.sensitivity().named
 say(f"""
-    At an AUC of 0.85, guesses of 3, 10 and 30 signals need {sizes["3 signals"]:,.0f},
+    In this example, guesses of 3, 10 and 30 signals need {sizes["3 signals"]:,.0f},
     {sizes["10 signals"]:,.0f} and {cautious.n:,} samples.
 """)
 
@@ -149,11 +179,11 @@ say(f"""
 # A cohort takes its cases as they come. A case-control study draws them apart from the controls, so that
 # cases are $w_1$ times, and controls $w_0$ times, as common as in the population. That adds $\log(w_1/w_0)$
 # to the intercept and leaves the odds ratios alone {cite:p}`prentice1979`. But it changes the law of the true
-# log odds $t$, and so the information in a row, which is the mean variance of its label:
+# log odds $t$, and so the information in a row, which is the mean variance of its label. With $\rho'$ the
+# logistic function, and $t \sim N(b_0, \kappa^2)$ in the population, that is
 #
 # $$
-# I = E\left[\frac{w_1\rho'(t)\; w_0\rho'(-t)}{w_1\rho'(t) + w_0\rho'(-t)}\right],
-# \qquad t \sim N(b_0, \kappa^2).
+# I = E\left[\frac{w_1\rho'(t)\; w_0\rho'(-t)}{w_1\rho'(t) + w_0\rho'(-t)}\right].
 # $$ (eq-row-information)
 #
 # In a cohort $w_0 = w_1 = 1$ and $I = E[\rho''(t)]$. Unless you give `population_prevalence`, a case-control
@@ -161,92 +191,143 @@ say(f"""
 # designs need conditional logistic regression, and are not covered.
 
 # %%
-common = {"features": features, "signals": signals, "odds_ratio": odds_ratio, "fdr": fdr, "power": power}
+common = {"odds_ratio": odds_ratio, "fdr": fdr, "power": power, "prevalence": None}
 designs = {
     "Cohort with 50% cases": {},
     "Cohort with 5% cases": {"prevalence": 0.05},
     "Case-control, 1 control per case": {"controls_per_case": 1},
     "Case-control, 4 controls per case": {"controls_per_case": 4},
 }
-others = [lf.sample_size(**common, signal=signal, method=method, **each) for each in designs.values()]
+others = [attempt(**common | each) for each in designs.values()]
+counts = [(each.n, each.cases, each.controls) if each else (np.nan,) * 3 for each in others]
 table(
-    pd.DataFrame(
-        [(each.n, each.cases, each.controls) for each in others],
-        pd.Index(designs, name="Design"),
-        ["Samples", "Cases", "Controls"],
-    ),
-    "The same goal under four designs. Computed live.",
+    pd.DataFrame(counts, pd.Index(designs, name="Design"), ["Samples", "Cases", "Controls"]),
+    f"The same goal under {len(designs)} designs. Computed live.",
+    ",.0f",
 )
 
 # %% [markdown]
 # (sec-finite)=
 # ## Independent predictors: from the limit to a finite study
 #
-# The limits have infinitely many signals, and a real study may have ten. The limit still describes each
-# *single* statistic well. What it misses is the rule that turns $p$ statistics into a selection. So we draw
-# the statistics from their limiting law, apply the real rule, and average over many such draws. No model is
-# fitted.
+# The theory of {doc}`equations` is a limit, in which $n$, $p$ and $k$ grow together at fixed ratios
+# $\delta = n/p$ and $s = k/p$. A real study may have ten signals. The limit still describes each *single*
+# predictor's statistic well. What it misses is the rule that turns $p$ statistics into a selection. So we
+# draw the statistics from their limiting law, apply the real rule, and average over many such draws. No
+# regression is fitted, and the draws are fixed, so a plan is quick and repeatable.
 #
-# **Knockoffs.** The limits of {doc}`knockoffs` give $P(W \ge t)$ and $P(W \le -t)$ at every $t$, for a signal
-# and for a null. That is the whole law of the statistic $W$. We draw $k$ signals and $p - k$ nulls from it,
-# and apply the threshold {eq}`eq-threshold`. Its +1 now matters: the filter selects at least $1/q$ variables
-# or none, so it must find most of a few signals to report any.
+# ### Knockoffs
+#
+# The filter of {doc}`knockoffs` gives each predictor a statistic $W$, which is large for a signal and
+# symmetric about zero for a null.
+#
+# 1. The limit {eq}`eq-lcd-limit` gives $P(W \ge t)$ and $P(W \le -t)$ at every $t$, for a signal and for a
+#    null. That is the whole law of $W$.
+# 2. Draw $k$ signals' and $p - k$ nulls' statistics from it, independently.
+# 3. Apply the threshold {eq}`eq-threshold`, and record the share of the signals that passes.
+#
+# The $+1$ in that threshold now matters. The estimated FDP of a list of $R$ is at least $1/R$, so the filter
+# selects at least $1/q$ predictors or none. {numref}`fig-finite` shows what that costs when signals are few.
 
 # %%
 ratios = np.geomspace(0.4, 6, 16)
 models = [lf.Model(ratio, 0.05, 4, "two-point", 0.5) for ratio in ratios]
-figure, (ax,) = plots.panels(1, height=3.7)
-ax.plot(ratios, [lf.power(each, 0.1) for each in models], label="the limit")
+powers = {"the limit": [lf.power(each, 0.1) for each in models]}
 for count in (50, 20, 10, 8):
-    ax.plot(
-        ratios,
-        [coefficient_difference_power(each, 20 * count, 0.1) for each in models],
-        label=f"{count} signals",
-    )
+    powers[f"{count} signals"] = [coefficient_difference_power(each, 20 * count, 0.1) for each in models]
+figure, (ax,) = plots.panels(1, height=3.7)
+for label, values in powers.items():
+    ax.plot(ratios, values, label=label)
 ax.set(xlabel=r"samples per predictor $\delta$", ylabel="power")
 plots.legend_below(figure)
 show(
     figure,
     "fig-finite",
     caption=r"The knockoff filter at level 0.1, with equal effects, $s = 0.05$ and $\kappa^2 = 4$. Computed "
-    r"live; not in the paper.",
+    r"live; in neither paper.",
     alt="With fewer signals the power curve falls further below the limit. With eight signals it stays low "
     "for ever.",
+    data=pd.DataFrame({"delta": ratios} | powers).melt("delta", var_name="study", value_name="power"),
 )
 
 # %% [markdown]
-# **The default method** of {doc}`selecting` has no such threshold, and can find a lone signal. Given all the
-# other coefficients, it sees the log odds ratio $b_j$ of predictor $j$ through Gaussian noise:
+# ### The default method
+#
+# The method of {doc}`selecting` ranks predictors by their posterior probability of being a signal. It has no
+# least number of discoveries, and can find a lone signal. Its power takes three steps.
+#
+# **1. The noise.** Let $b_j$ be predictor $j$'s log odds ratio per standard deviation. As {doc}`best`
+# derives, a posterior sees it through Gaussian noise:
 #
 # $$
-# \hat b_j \sim N\left(b_j, \; \frac{1}{n\, I(e)}\right).
+# \hat b_j \sim N(b_j, \sigma^2), \qquad \sigma^2 = \frac{1}{n\, J(\xi)} .
 # $$ (eq-plan-noise)
 #
-# Here $e$ is the part of $\kappa^2$ that the other signals' estimates explain, and $I(e)$ is the information
-# in a label whose remaining variance $\kappa^2 - e$ acts as noise. With $e = \kappa^2$ it is
-# {eq}`eq-row-information`. Less noise explains more, and the two are solved together as for the best possible
-# method, in {eq}`eq-best-noise` and {eq}`eq-best-explained`. We make two allowances, which are heuristic. A
-# signal does not help to find itself, so $e$ becomes $e(1 - 1/k) + \kappa^2/2k$. And the method does not know
-# the effects' law, so each signal keeps the posterior variance that its prior leaves.
-#
-# For each drawn study, the method's prior then gives predictor $j$ a probability $\varepsilon_j$ of being no
-# signal:
+# Here $\xi$ is the part of $\kappa^2$ that the other predictors' estimates explain. The rest acts as noise,
+# and $J(\xi)$ of {eq}`eq-best-noise` is the information that is left in a row. With everything explained,
+# $J(\kappa^2)$ is the $I$ of {eq}`eq-row-information`. Less noise in turn explains more: for the best
+# possible method, $\xi = Q(p\sigma^2)$ by {eq}`eq-best-explained`. We use
 #
 # $$
-# \varepsilon_j = \sum_\phi P(b_j = 0 \mid \hat b_j, \phi)\, P(\phi \mid \hat b_1, \dots, \hat b_p),
+# \begin{gathered}
+# \xi = \Big(1 - \frac1k\Big)(1 - \psi)\, Q(p\sigma^2) + \frac{\kappa^2}{2k}, \\
+# \psi = \frac{0.15^2\,\sigma^2}{0.15^2\,\kappa^2/k + \sigma^2} ,
+# \end{gathered}
+# $$ (eq-plan-explained)
+#
+# and alternate the two equations until they agree. The changes are heuristic, and {ref}`sec-plans-hold` tests
+# them. The terms in $k$ take a signal's own share out of what is explained, since it cannot help to find
+# itself, and count half of that share as known. The factor $1 - \psi$ allows for the method's prior, under
+# which effects vary by 15% even when they are really equal: $\psi$ is the relative error that this leaves.
+#
+# **2. The posterior.** The method's prior is a *spike and slab*. A coefficient is zero with probability
+# $1 - \pi$, and otherwise has the density $f$ of {eq}`eq-slab`, a mixture of three Gaussians. Write $\phi$
+# for $\pi$ and the parameters of $f$, and $\varphi_\sigma$ for the density of $N(0, \sigma^2)$. An estimate
+# then has the density
+#
+# $$
+# \begin{aligned}
+# g_\phi(x) = {} & (1 - \pi)\,\varphi_\sigma(x) \\
+# & + \pi \int f(b)\, \varphi_\sigma(x - b)\, db .
+# \end{aligned}
+# $$ (eq-plan-density)
+#
+# By Bayes's rule, the probability that predictor $j$ is no signal is
+#
+# $$
+# \begin{gathered}
+# \varepsilon_j = \sum_\phi \frac{(1 - \pi)\,\varphi_\sigma(\hat b_j)}{g_\phi(\hat b_j)}\;
+# P(\phi \mid \hat b), \\
+# P(\phi \mid \hat b) \propto P(\phi) \prod_{i=1}^p g_\phi(\hat b_i) ,
+# \end{gathered}
 # $$ (eq-plan-errors)
 #
-# where $\phi$ runs over a grid of the prior's unknowns: the share of signals and their sizes. We then select
-# as the method does: the longest list, in order of $\varepsilon_j$, whose mean $\varepsilon_j$ is at most
-# $q$, leaving out any that is too doubtful by itself. On independent predictors nothing can stand in for a
-# signal, so the method's sets and its tests of them are left out. When cases are rare, we also average over
-# how many a cohort happens to hold.
+# where $\phi$ runs over a grid, weighted by the priors {eq}`eq-count-prior` and {eq}`eq-scale-prior`.
+#
+# **3. The rule.** Draw the $p$ estimates of a study from {eq}`eq-plan-noise`, and sort the predictors by
+# $\varepsilon_j$. Select the longest list, of length $R$, for which
+#
+# $$
+# \frac1R \sum_{j=1}^R \varepsilon_j \le q, \qquad \varepsilon_R \le \min(5q, \tfrac12) .
+# $$ (eq-plan-rule)
+#
+# The mean on the left is the list's posterior FDR. The limit on the right keeps a doubtful predictor from
+# riding on the certainty of others. Its $\tfrac12$ gives way only to a level above $\tfrac12$, so over a wide
+# range a looser level buys no more power. The power is the mean share of the signals in the list. The real
+# method also checks whether other predictors could stand in for a signal, but among independent ones none
+# can.
+#
+# A cohort's number of cases is itself random, and too few cost more than too many gain. So at a prevalence
+# $\bar y$ we average the power over $n(1 - d)$ and $n(1 + d)$ rows. Here
+# $d = |1 - 2\bar y|/\sqrt{n\bar y(1 - \bar y)}$, but at most $\tfrac12$, is the relative standard deviation
+# of the labels' variance.
 #
 # (sec-correlated)=
 # ## Correlated predictors
 #
-# Give `correlation`, for $\rho^{|i-j|}$ between predictors $i$ and $j$, or a `pilot` table of predictors.
-# A pilot's correlations $\Sigma$ are shrunk towards independence, since it has few rows.
+# Give a `correlation` $r$, for a *chain* in which predictors $i$ and $j$ have the correlation
+# $\Sigma_{ij} = r^{|i-j|}$. Or give a `pilot`, a table of the predictors from an earlier study. Its
+# correlations are shrunk towards zero, since it has few rows.
 #
 # ```bash
 # logitfdr plan --features 30 --signals 5 --odds-ratio 2 --power 0.8 --correlation 0.5
@@ -256,65 +337,83 @@ show(
 # reports a set: "at least one of these". So there are two powers, to *name* a signal and to find it at least
 # *within a set*. A plan gives both, and aims at the first unless you ask for `within_sets`.
 #
-# **An approximation.** At the true coefficients, the score $X^\top(y - \rho'(Xb))$ is nearly
-# $N(0, nI\Sigma)$. So in a model $M$ that holds all the signals, signal $j$ has the z-score
+# ### An approximation
+#
+# Take standardised predictors. At the true coefficients $b$, the gradient of the log likelihood is nearly
+# $N(0, nI\Sigma)$, with the $I$ of {eq}`eq-row-information`. So in a regression on a set $M$ of predictors
+# that holds all the signals, the estimate of signal $j$, over its standard error, is
 #
 # $$
-# \begin{gathered}
-# z_j(M) = |b_j| \sqrt{n\, I\, \big(1 - R_j^2(M)\big)} + Z_j(M), \\
-# Z_j(M) \sim N(0, 1),
-# \end{gathered}
+# z_j(M) = |b_j| \sqrt{n\, I\, \big(1 - R_j^2(M)\big)} + Z_j(M) .
 # $$ (eq-plan-z)
 #
-# where $R_j^2(M)$ is the share of predictor $j$'s variance that the others in $M$ explain. This is the
-# variance inflation of {cite:t}`hsieh1998`. We follow three models: the signals alone, $S$; the signals with
-# the one null that best stands in for $j$, $S^+$; and all predictors, $A$. A signal counts as
+# Here $Z_j(M)$ is standard Gaussian, and $R_j^2(M)$ is the share of predictor $j$'s variance that the others
+# in $M$ explain. This is the variance inflation of {cite:t}`hsieh1998`. One draw of the gradient gives the
+# z-scores in every $M$ at once. We follow three: the signals alone, $S$; the signals with the one null that
+# raises $R_j^2$ most, $S^+$; and all predictors, $A$. A signal counts as
 #
 # - found within a set if $z_j(S) > \tau$;
-# - named if, besides, $z_j(S^+)$ and $z_j(A)$ both exceed $\Phi^{-1}(1 - q)$;
-# - selected by a method without sets if $z_j(A) > \tau$.
+# - named if, besides, $z_j(S^+)$ and $z_j(A)$ both exceed $\Phi^{-1}(1 - q)$, a one-sided test at the level;
+# - selected by a method without sets, such as knockoffs, if $z_j(A) > \tau$.
 #
-# The threshold $\tau$ is the one at which independent predictors get the power of the last section. The
+# The threshold $\tau$ is set so that independent predictors get the power of {ref}`sec-finite`. The
 # approximate power $\tilde\Pi(n)$ is the share of many drawn signals that pass. It takes a fraction of a
 # second, and supplies the correlated rows of a plan's table.
 #
-# **The simulation.** The plan itself is not left to the approximation. It runs `select` on batches of
-# simulated studies with Gaussian rows, and repeats three steps.
+# ### The simulation
 #
-# 1. Estimate the power from the batches near the goal. A logistic regression predicts, from its three
-#    z-scores, the chance $c$ that a signal is found. The mean of $c$ is known from the approximation's many
-#    draws, so it serves as a control variate:
+# The plan itself is not left to the approximation. It runs `select` on batches of simulated studies with
+# Gaussian rows, and repeats three steps.
+#
+# 1. **Estimate the power** from the batches near the goal. Let $F$ be 1 for a signal that was found, and
+#    otherwise 0. A logistic regression of $F$ on the signal's z-scores predicts its chance $C$ of being
+#    found. The mean $E[C]$ is known from the approximation's many draws, so $C$ serves as a *control
+#    variate*:
 #
 #    $$
-#    \hat\Pi = E[c] + \operatorname{mean}(\text{found} - c).
+#    \hat\Pi = E[C] + \operatorname{mean}(F - C).
 #    $$
 #
 #    Only what the z-scores cannot predict is left to chance.
-# 2. Find the efficiency $\eta$ at which $\tilde\Pi(\eta n) = \hat\Pi$.
-# 3. Run the next batch at the $n$ where $\tilde\Pi(\eta n)$ meets the goal.
+# 2. **Calibrate.** Find the $\eta$ at which $\tilde\Pi(\eta n) = \hat\Pi$. One real row is worth $\eta$ of
+#    the approximation's.
+# 3. **Move.** Run the next batch at the $n$ where $\tilde\Pi(\eta n)$ meets the goal.
 #
-# It stops when $\hat\Pi$ is at the goal and its standard error is about 0.01, which takes a few hundred
-# studies, each with short chains. The largest tables get fewer, and the plan states its error. It gives up
-# only at the end of the range: a plan may simulate 5,000 correlated predictors and 20 million cells.
+# It stops when $\hat\Pi$ is at the goal and its standard error is about 0.01, which takes up to a few hundred
+# studies. The largest tables get fewer, and the plan states its error. A simulated table may have up to 5,000
+# correlated predictors and 20 million cells.
 #
-# The same simulation serves methods that have no theory, such as those of {doc}`mirrors`. It also replaces
-# the theory where that was found to be out by more than 0.05: when a class has fewer than 30 rows, or the AUC
-# is above 0.98. The lasso alone needs none, since the limits of {doc}`correlated` cover it.
+# Methods for which plans have no theory, such as those of {doc}`mirrors`, are simulated in the same way. So
+# are studies in which a class has fewer than 30 rows, or the AUC is above 0.98, since there the theory can be
+# out by more than 0.05. The lasso is never simulated: the limits of {doc}`correlated` cover it.
 #
 # (sec-pilot-strength)=
 # ## What a pilot's outcome says
 #
-# A pilot is too small to find the signals, but it can suggest their total strength. Let $Z$ hold its
-# standardised predictors. If the signals have random places and signs, as plans assume, the labels have
+# A pilot is too small to find the signals, but it can suggest their total strength. Let $X$ hold its
+# standardised predictors. If the signals have random places and signs, as plans assume, then two rows that
+# resemble each other tend to have the same label. Averaged over those places and signs, the labels have
+# nearly
 #
 # $$
-# \operatorname{Cov}(y) \propto h\, \frac{ZZ^\top}{p} + (1 - h)\, \mathbb{I},
-# \qquad h = \operatorname{Corr}(y, t)^2 ,
+# \operatorname{Cov}(y) \propto h\, \frac{XX^\top}{p} + (1 - h)\, \mathbb{I}_n ,
 # $$ (eq-pilot-strength)
 #
-# whatever the predictors' correlation, and $h$ rises with $\kappa^2$. Geneticists estimate heritability in
-# this way {cite:p}`yang2010`. We treat $y$ as Gaussian, and take the 90% interval of the restricted
-# likelihood. The estimate is the posterior median under a flat prior on the AUC.
+# whatever the predictors' correlation. Here $\mathbb{I}_n$ is the identity, and $h$ is the squared
+# correlation of a label with its true log odds, which rises with $\kappa^2$. Geneticists estimate
+# heritability in this way {cite:p}`yang2010`. Let $XX^\top/p$ have eigenvalues $\ell_1, \dots, \ell_{n-1}$ on
+# the centred vectors, and let $u_i$ be the labels' coordinates along its eigenvectors. If we treat $y$ as
+# Gaussian, with an unknown mean and variance, the *restricted* log likelihood of $h$ is
+#
+# $$
+# \begin{gathered}
+# -\frac12 \sum_i \log v_i - \frac{n - 1}{2} \log \sum_i \frac{u_i^2}{v_i}, \\
+# v_i = h\,\ell_i + 1 - h .
+# \end{gathered}
+# $$ (eq-pilot-likelihood)
+#
+# The 90% interval holds the values that a likelihood ratio test would keep. The maximum often lies at an end
+# of the range, so the estimate is the posterior median under a flat prior on the AUC.
 #
 # With `--pilot FILE --target COLUMN`, or `pilot_outcome=`, a plan reports this, and its table gains a row
 # for each end of the interval. If you state no effect size, it uses the estimate.
@@ -327,8 +426,9 @@ summary = by_pilot[["auc", "low", "high"]].median().assign(covered=by_pilot.cove
 summary.columns = ["Estimate", "Low end", "High end", "Coverage"]
 table(
     summary.rename_axis(["Rows", "Predictors", "Correlation"]),
-    f"Pilots with five signals and a true AUC of {pilots.truth[0]:.2f}: medians, and the coverage of the 90% "
-    f"interval, over {by_pilot.size().min()} stored simulations each (standard error 0.02).",
+    f"Estimates of a true AUC of {pilots.truth[0]:.2f}: medians, and the coverage of the 90% interval, over "
+    f"{span(by_pilot.size())} stored pilots each. A coverage has a standard error of at most "
+    f"{by_pilot.covered.sem().max():.2f}.",
     ".2f",
 )
 
@@ -338,7 +438,8 @@ table(
 # (sec-plans-hold)=
 # ## Do the plans hold?
 #
-# For each of a grid of plans we drew fresh studies of the planned size, and ran the real procedure on them.
+# For each of a grid of plans we drew fresh studies of the planned size, and ran the real method on them. If
+# the plans hold, the power reached differs from the power promised only by chance.
 
 # %%
 knockoff_runs = load_study("plans").results().assign(columns="independent", simulated=False)
@@ -351,8 +452,8 @@ runs["design"] = np.select(
     "cohort",
 )
 keys = ["method", "design", "features", "signals", "prevalence", "signal", "fdr", "power", "n"]
-reached = runs.groupby(keys, sort=False).tpp.agg(["mean", "sem"]).reset_index()
-reached["gap"] = reached["mean"] - reached.power
+reached = runs.groupby(keys, sort=False).tpp.agg(power_reached="mean", error="sem").reset_index()
+reached["gap"] = reached.power_reached - reached.power
 
 figure, axes = plots.panels(2, height=3.4, sharey=True)
 markers = {"cohort": "o", "case-control": "s", "small or separable": "D", "correlated": "^"}
@@ -360,7 +461,7 @@ for ax, (title, plans) in zip(axes, reached.groupby("method", sort=False), stric
     places = plans.signals * 1.06 ** (plans.groupby("signals").cumcount() - 1)  # moves equal counts apart
     for design, part in plans.groupby("design", sort=False):
         ax.errorbar(
-            places[part.index], part.gap, 2 * part["sem"], fmt=markers[design], linewidth=1, label=design
+            places[part.index], part.gap, 2 * part.error, fmt=markers[design], linewidth=1, label=design
         )
     ax.axhspan(-0.05, 0.05, color=plots.GREY, alpha=0.15, linewidth=0, label="within 0.05")
     ax.set(title=title, xscale="log", xlabel="signals", xlim=(2.3, 260))
@@ -370,27 +471,38 @@ plots.legend_below(figure)
 show(
     figure,
     "fig-plans-hold",
-    caption=f"{len(reached)} plans with 10 to 2,000 predictors, 4% to 50% cases and a promised power of 0.3 "
-    f"to 0.9. Case-control studies are sampled by outcome. Bars are two standard errors. Stored simulations; "
-    f"not in the paper.",
+    caption=f"{len(reached)} plans with {span(reached.features)} predictors, "
+    f"{span(reached.prevalence, '.0%')} cases and a promised power of {span(reached.power, 'g')}. "
+    f"Case-control studies are sampled by outcome. Bars are two standard errors. Stored simulations; in "
+    f"neither paper.",
     alt="The gaps between reached and promised power scatter around zero, beside a band of 0.05.",
-    data=reached,
+    data=reached.rename(columns={"power": "power_promised"}),
 )
 for title, plans in reached.groupby("method", sort=False):
     say(f"""
         For the {title}, the {len(plans)} gaps run from ${plans.gap.min():+.3f}$ to ${plans.gap.max():+.3f}$,
-        with standard errors of {plans["sem"].min():.3f} to {plans["sem"].max():.3f}.
+        with standard errors of {span(plans.error, ".3f")}. The gap exceeds two of them in
+        {plural(int(np.sum(plans.gap.abs() > 2 * plans.error)), "plan")}, where chance alone would give about
+        {0.05 * len(plans):.0f}.
     """)
+say(f"So a plan is an approximation. None of these was out by more than {reached.gap.abs().max():.3f}.")
 
 # %%
 correlated = default_runs[default_runs["columns"] != "independent"].groupby("columns", sort=False)
 compared = correlated[["n", "approximate_n", "power", "tpp", "planned_in_sets", "tpp_in_sets"]].mean()
 compared = compared.astype({"n": int, "approximate_n": int})
-compared.columns = ["Samples", "By approximation", "Named: plan", "reached", "In a set: plan", "reached "]
+compared.columns = [
+    "Samples",
+    "By approximation",
+    "Named: plan",
+    "Named: reached",
+    "In a set: plan",
+    "In a set: reached",
+]
 table(
     compared.rename_axis("Predictors"),
     "The correlated plans, with the size that the approximation alone would give, and both kinds of power. "
-    "The pilot has 70 rows of 40 predictors that share three factors. Stored simulations.",
+    "The pilot's predictors share a few hidden factors. Stored simulations.",
     ".2f",
 )
 
@@ -398,37 +510,49 @@ table(
 # (sec-linear)=
 # ## Why logistic regression needs so many samples
 #
-# The paper remarks that its power is far below the linear lasso's {cite:p}`su2017`, and leaves the reason
-# open. The reason is noise. In a linear model with noise variance $v$, the standardised scores carry
+# {cite:t}`zhou2024` remark that their power is far below the linear lasso's {cite:p}`su2017`. They suspect
+# the binary response or the link function, and leave the question open. The score {eq}`eq-score` answers it.
+# Divided by $\theta$, it is the true coefficient plus noise of variance $\nu^2/\theta^2$. In a linear model
+# whose errors have variance $v$ {cite:p}`bayati2012`, and in the logistic one when the fit is good, that is
 #
 # $$
-# \frac{\nu^2}{\theta^2} = \frac{v + \mathrm{MSE}}{\delta}, \qquad\text{and in ours}\qquad
-# \frac{\nu^2}{\theta^2} \approx \frac{1}{\delta\, E[\rho''(\kappa Z)]}
+# \begin{aligned}
+# \text{linear:} \quad & (v + \mathrm{MSE})/\delta, \\
+# \text{logistic:} \quad & \text{about } 1/(\delta\, I),
+# \end{aligned}
 # $$ (eq-noise)
 #
-# when the fit is good. Since $\rho'' \le 1/4$, a label is never noise more than a linear response with noise
-# variance 4. A stronger signal makes $\rho''$ smaller, so this noise *grows* with $\kappa$. Pictures of the
-# linear tradeoff are usually drawn with little or no noise, a regime that binary labels cannot reach.
+# with the information $I = E[\rho''(t)]$ of {eq}`eq-row-information`. So a label is worth a linear response
+# with $v = 1/I$. Since $\rho'' \le 1/4$, that is at least 4. A stronger signal makes $\rho''$ smaller, so
+# this noise *grows* with $\kappa$. Pictures of the linear tradeoff are usually drawn with little or no noise,
+# a regime that binary labels cannot reach.
 
 # %%
 model = lf.Model(2, 0.1, 2)
+log_odds, mass = model.log_odds_rule()
+noise = 1 / (mass @ logistic.curvature(log_odds))
+curves = []
 figure, axes = plots.panels(2, sharey=True)
 for ax, each in zip(axes, (replace(model, delta=0.5), model), strict=True):
-    log_odds, mass = each.log_odds_rule()
-    noise = 1 / (mass @ (0.25 / np.cosh(log_odds / 2) ** 2))
-    lf.tradeoff(each).plot(ax, label="logistic")
-    lf.linear_tradeoff(each, noise).plot(ax, label=rf"linear, noise $1/E[\rho''] = {noise:.1f}$")
-    lf.linear_tradeoff(each, 0.25).plot(ax, label="linear, noise 0.25")
+    responses = {
+        "logistic": lf.tradeoff(each),
+        f"linear, v = 1/I = {noise:.1f}": lf.linear_tradeoff(each, noise),
+        "linear, v = 0.25": lf.linear_tradeoff(each, 0.25),
+    }
+    for label, curve in responses.items():
+        curve.plot(ax, label=label)
+        curves.append(curve_points(curve, delta=each.delta, response=label))
     ax.set_title(rf"$\delta = {each.delta:g}$")
 axes[1].set_ylabel("")
 plots.legend_below(figure)
 show(
     figure,
     "fig-linear",
-    caption=r"The logistic and the linear lasso {cite:p}`bayati2012` on the same predictors and "
-    r"coefficients, with $s = 0.1$ and $\kappa^2 = 2$. Solved live; not in the paper.",
+    caption=r"The logistic and the linear lasso on the same predictors and coefficients, with "
+    rf"$s = {model.sparsity:g}$ and $\kappa^2 = {model.kappa2:g}$. Solved live; in neither paper.",
     alt="The logistic curve nearly coincides with a very noisy linear model's, far to the left of a "
     "low-noise one's.",
+    data=pd.concat(curves),
 )
 
 # %% [markdown]
@@ -441,7 +565,8 @@ show(
 # You can measure ten times as many predictors, with no more signals among them. How much larger must the
 # study be?
 #
-# By a factor of {glue:text}`wider`. The threshold grows only like $\sqrt{\log p}$.
+# {glue:text}`wider` The largest of $p$ nulls' z-scores is near $\sqrt{2\log p}$, and a signal's grows like
+# $\sqrt n$. So $n$ need grow only like $\log p$.
 # :::
 #
 # ## What to take away
@@ -452,5 +577,9 @@ show(
 # - With few signals, trust the finite plan and not the limit.
 
 # %%
-wider = lf.sample_size(**study | {"features": 10 * features}, odds_ratio=odds_ratio, fdr=fdr, power=power)
-glue(wider=f"{wider.n / plan.n:.1f}")
+wider = attempt(features=10 * features, odds_ratio=odds_ratio, fdr=fdr, power=power)
+glue(
+    wider=f"By a factor of {wider.n / plan.n:.1f}."
+    if wider
+    else "No plan can be made here, but as a rule little."
+)

@@ -1,10 +1,10 @@
 """The best tradeoff that any method can have: the Bayes-optimal limit of Barbier and others (2019).
 
-The posterior sees each coefficient as B + √v·Z. If its mean explains a variance q of the true log odds, then
+The posterior sees each coefficient as B + √v·Z. If its mean explains a variance ξ of the true log odds, then
 
-    1/v = δ·total_information(q)    and    q = explained_variance(v).
+    1/v = δ·total_information(ξ)    and    ξ = explained_variance(v).
 
-Where these have several solutions, message passing stops at the one with the least q, and the free energy
+Where these have several solutions, message passing stops at the one with the least ξ, and the free energy
 says which one the posterior itself is at.
 """
 
@@ -28,7 +28,7 @@ _BISECTIONS = 30  # the TPP is flat in the split between the tails, so this leav
 
 
 class FixedPoint(NamedTuple):
-    """A stable solution: the explained variance q, the noise's variance v, and the free energy.
+    """A stable solution: the explained variance ξ, the noise's variance v, and the free energy.
 
     The free energy is per column, and relative to the solution that message passing reaches.
     """
@@ -95,7 +95,7 @@ def explained_variance(model: Model, noise: float) -> float:
 
 
 def noise_at(model: Model, explained: float) -> float:
-    """The variance v with which a coefficient is seen, once a variance q of the log odds is explained."""
+    """The variance v with which a coefficient is seen, once a variance ξ of the log odds is explained."""
     return 1 / (model.delta * total_information(model, explained))
 
 
@@ -112,7 +112,7 @@ def fixed_points(model: Model) -> list[FixedPoint]:
     >>> [round(point.noise, 4) for point in fixed_points(Model(delta=2, sparsity=0.2, kappa2=4))]
     [4.0673]
     """
-    # A round is increasing in q, so every solution lies between its results from q = 0 and from q = κ².
+    # A round is increasing in ξ, so every solution lies between its results from ξ = 0 and from ξ = κ².
     low = explained_variance(model, noise_at(model, 0))
     high = explained_variance(model, noise_at(model, model.kappa2))
     scan = _dense_at_ends(low, high, _SCAN_POINTS)
@@ -125,23 +125,23 @@ def fixed_points(model: Model) -> list[FixedPoint]:
         solutions.append(brentq(progress, scan[k], scan[k + 1], args=(model,), xtol=1e-12 * model.kappa2))
     if gains[-1] > 0:
         solutions.append(high)
-    return [FixedPoint(q, noise_at(model, q), free_energy(model, solutions[0], q)) for q in solutions]
+    return [FixedPoint(xi, noise_at(model, xi), free_energy(model, solutions[0], xi)) for xi in solutions]
 
 
 def free_energy(model: Model, start: float, end: float) -> float:
     """The free energy at the explained variance `end`, less that at `start`. Lower is likelier.
 
-    Along the curve 1/v = δ·total_information(q), its slope in 1/v is minus half of `progress`. So it is an
+    Along the curve 1/v = δ·total_information(ξ), its slope in 1/v is minus half of `progress`. So it is an
     area, as in Maxwell's rule.
     """
     if start == end:
         return 0.0
     explained, width = panels(_dense_at_ends(start, end, _AREA_PANELS + 1))
     step = 1e-3 * width.min()
-    above = np.array([1 / noise_at(model, q + step) for q in explained])
-    below = np.array([1 / noise_at(model, q - step) for q in explained])
+    above = np.array([1 / noise_at(model, xi + step) for xi in explained])
+    below = np.array([1 / noise_at(model, xi - step) for xi in explained])
     precision_slope = (above - below) / (2 * step)
-    gains = np.array([progress(q, model) for q in explained])
+    gains = np.array([progress(xi, model) for xi in explained])
     return float(-width @ (gains * precision_slope) / 2)
 
 
@@ -168,7 +168,7 @@ def hard_phase(model: Model) -> tuple[float, float] | None:
     # Each noise level solves the equations at one δ. Solutions coexist where that δ falls with the noise.
     noises = model.kappa2 / model.sparsity / _SIGNAL_TO_NOISE
     explained = np.array([explained_variance(model, noise) for noise in noises])
-    deltas = 1 / (noises * np.array([total_information(model, q) for q in explained]))
+    deltas = 1 / (noises * np.array([total_information(model, xi) for xi in explained]))
     unstable = np.flatnonzero(np.diff(deltas) < 0)
     if unstable.size == 0:
         return None

@@ -13,6 +13,9 @@ parts:
     numbered: 1
     chapters:
       - file: book/mirrors
+      - file: book/scale-free
+      - file: book/many-splits
+      - file: book/splitting-limits
   - caption: III. Beyond both papers
     numbered: 1
     chapters:

@@ -3,14 +3,13 @@
 import time
 
 import numpy as np
-from scipy.linalg import toeplitz
 
 from logitfdr.selection.mirrors.splitting import Halves, inclusion_rates
 from logitfdr.selection.mirrors.statistics import mirror_statistic
 from logitfdr.selection.thresholds import inclusion_threshold, threshold
 from logitfdr.studies import Study
 
-from .shared.mirrors import gaussian_rows, plant, score
+from .shared.mirrors import block_rows, plant, rate_totals, score
 
 FEWER_SPLITS = 10
 SPLITS = {"fast": 100, "slow": FEWER_SPLITS, "once": 1}
@@ -18,9 +17,7 @@ SPLITS = {"fast": 100, "slow": FEWER_SPLITS, "once": 1}
 
 def replicate(rng, *, rows, features, signals, size, fdr, route):
     """`route` is "fast" for 100 fast splits, "slow" for fewer of the original ones, or "once" for one."""
-    lags = np.append(1, np.linspace(0.3, 0, features // 10)[1:])
-    X = gaussian_rows(rng, rows, 0.1 * toeplitz(lags), blocks=10)
-    data, truth = plant(rng, X, signals, size)
+    data, truth = plant(rng, block_rows(rng, rows, features), signals, size)
 
     start = time.process_time()
     halves = Halves(data, rng, fast=route == "fast")
@@ -35,15 +32,8 @@ def replicate(rng, *, rows, features, signals, size, fdr, route):
     def result(method, splits):
         rates = inclusion_rates(np.array(selections[:splits]))
         selected = selections[0] if splits == 1 else rates >= inclusion_threshold(rates, fdr)
-        return score(method, selected, truth) | {
-            "splits": splits,
-            "seconds": seconds[splits - 1],
-            "null_mass": rates[~truth].sum(),
-            "lost_mass": rates[truth & ~selected].sum(),
-            "discarded_mass": rates[~selected].sum(),
-            "least_rate": rates[selected].min() if selected.any() else 0.0,
-            "selected": selected.sum(),
-        }
+        cost = {"splits": splits, "seconds": seconds[splits - 1]}
+        return score(method, selected, truth) | cost | rate_totals(rates, selected, truth)
 
     if route == "fast":
         return [result("ds-fast", 1), result("mds-fast", FEWER_SPLITS), result("mds-fast", 100)]

@@ -1,10 +1,15 @@
 # %% [markdown]
-# # Mirrors and data splitting
+# # Mirror statistics
 #
 # **What if the predictors' law is unknown, so that no knockoffs can be built?** Split the rows in two, and
-# let each half check the other. That costs power: in the second paper's main setting one split finds
-# {glue:text}`split` of the signals, where a method that uses all rows at once finds {glue:text}`whole`.
-# This chapter follows {cite:t}`li2023`, a comment on {cite:t}`dai2023`.
+# let each half check the other. In the data set below, one split at level {glue:text}`level` finds
+# {glue:text}`found`, with {glue:text}`false`. The method is a knockoff filter in disguise, but it has the
+# knockoffs' guarantee only if the estimates are uncorrelated.
+#
+# This part of the book follows {cite:t}`li2023`, "the paper", a comment on {cite:t}`dai2023`. This chapter
+# covers its sections 1 and 2, {doc}`scale-free` its section 3, and {doc}`many-splits` its sections 4 and 5.
+# Then {doc}`splitting-limits` joins it to the first paper. We have a poor scan of its text, and neither its
+# figures nor its supplement.
 
 # %% tags=["parameters"]
 rows = 1000  # the data set that is drawn live
@@ -14,14 +19,14 @@ kappa2 = 4.0  # the variance of the true log odds
 correlation = 0.3  # between neighbouring columns
 fdr = 0.1  # the level
 mirror = "product"  # or "sum", or "min"
-splits = 20
+splits = 20  # for the method that splits many times
 
 # %% tags=["checks"]
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
+from logitfdr.analysis.mirrors_gaussian import CORRELATED, PLAIN
 from logitfdr.analysis.shared import mirrors as shared
+from logitfdr.analysis.shared.summaries import mean_scores, span
 
 import logitfdr as lf
 from logitfdr import checks, plots
@@ -29,6 +34,7 @@ from logitfdr.publishing.page import glue, say, show, table
 from logitfdr.selection.mirrors.splitting import Halves
 from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
 from logitfdr.studies import load_study
+from logitfdr.words import plural
 
 checks.count("rows", rows, 40, 100_000)
 checks.count("signals", signals, most=checks.count("features", features, 20, 2000) - 1)
@@ -38,29 +44,69 @@ checks.count("splits", splits, 2, 10_000)
 plots.use_style()
 
 # %% [markdown]
+# ## The problem
+#
+# We have $n$ rows from the logistic model {eq}`eq-model`, with $p$ predictors of any law. Predictor $j$ is a
+# *null* if $\beta_j = 0$, and otherwise a *signal*. We want a list $S$ of predictors whose *false discovery
+# rate* is at most a level $q$:
+#
+# $$
+# \mathrm{FDR} = E\left[\frac{\#\{\text{nulls in } S\}}{\max(|S|, 1)}\right] \le q .
+# $$ (eq-mirror-fdr)
+#
+# The ratio inside is the false discovery proportion (FDP). The *power* is the expected share of the signals
+# that $S$ holds. There are two classical routes, and each asks for something that we may lack.
+#
+# - The rule of {cite:t}`benjamini1995` needs p-values. But the textbook standard errors of the maximum
+#   likelihood estimate (MLE) are too small unless $n$ is far above $p$ {cite:p}`sur2019`.
+# - {doc}`Knockoffs <knockoffs>` need no p-values, but they need the joint law of the predictors.
+#
 # (sec-mirror)=
 # ## Two estimates that must agree
 #
-# Estimate each coefficient on both halves, and scale the estimates to $T^1_j$ and $T^2_j$. A signal gets two
-# large values of one sign. A null gets two independent draws of noise, which agree in sign half of the time.
-# So the *mirror statistic*, the paper's (1.5),
+# *Data splitting* (DS, or `ds` in `select`) needs neither. It takes three steps.
+#
+# **1. Split and estimate.** Divide the rows at random into two halves, each with half of the cases. On each,
+# find the MLE $b$, with an intercept, and put its entries on one scale:
+#
+# $$
+# T_j = \tau_j\, b_j, \qquad \tau_j^{-2} = \big[(X^\top X)^{-1}\big]_{jj} .
+# $$ (eq-normalised)
+#
+# Here $X$ holds that half's centred predictors, so $\tau_j$ is the length of what is left of column $j$ after
+# least squares on the others. Where the MLE does not exist on both halves, the debiased lasso of
+# {ref}`sec-fast` replaces it. The paper's assumption (1.6) is that the two halves' estimates are independent,
+# and nearly
+#
+# $$
+# T^1_j,\ T^2_j \sim N(\sigma\mu_j,\ \sigma^2),
+# $$ (eq-two-copies)
+#
+# where $\mu_j$ has the sign of $\beta_j$ and is zero for a null. The scale $\sigma$ is unknown.
+#
+# **2. Compare.** A signal gets two large values of one sign. A null gets two independent draws of noise,
+# which agree in sign half of the time. So the *mirror statistic*, the paper's (1.5),
 #
 # $$
 # M_j = \operatorname{sign}(T^1_j T^2_j)\; f\big(|T^1_j|, |T^2_j|\big),
 # $$ (eq-mirror)
 #
-# is large for a signal and symmetric about zero for a null. Here $f$ is the product, the sum or twice the
-# minimum. Symmetry is all that the threshold {eq}`eq-threshold` needs, and the scale of the noise never has
-# to be known. That matters, because the MLE's textbook standard errors are too small unless $n$ is far above
-# $p$ {cite:p}`sur2019`. This is *data splitting*, `ds`.
+# is large for a signal and symmetric about zero for a null. The *mirror function* $f$ is the product, the sum
+# or twice the minimum.
 #
-# Where the MLE does not exist on a half, the *debiased lasso* replaces it: a lasso fit, plus one Newton step
-# that undoes its shrinkage. The step needs the inverse Hessian, which is estimated by a lasso of each column
-# on all the others, the *nodewise* lasso.
+# **3. Threshold.** By that symmetry, about as many nulls lie above $t$ as below $-t$, where signals seldom
+# fall. So select $S = \{j : M_j \ge t\}$ at the least $t > 0$ for which
+#
+# $$
+# \frac{1 + \#\{j : M_j \le -t\}}{\max(\#\{j : M_j \ge t\}, 1)} \le q ,
+# $$ (eq-mirror-threshold)
+#
+# and nothing if there is none. This is the paper's (1.4), and the knockoffs' own threshold. Multiplying every
+# estimate by a constant changes no selection, so $\sigma$ never has to be known. The method is *scale-free*.
 
 # %%
-random, covariance = np.random.default_rng(0), shared.autoregressive(features, correlation)
-X = shared.gaussian_rows(random, rows, covariance)
+random = np.random.default_rng(0)
+X = shared.gaussian_rows(random, rows, shared.autoregressive(features, correlation))
 data, truth = shared.plant(random, X, signals, np.sqrt(kappa2 / signals))
 halves = Halves(data, rng=0)
 first, second = halves.draw()
@@ -70,11 +116,13 @@ M = lf.mirror_statistic(first, second, mirror)
 cutoff = lf.threshold(M, fdr)
 
 # %%
+columns = pd.DataFrame({"column": np.arange(features), "kind": np.where(truth, "signals", "nulls")})
+columns = columns.assign(first_half=first, second_half=second, mirror_statistic=M, threshold=cutoff)
 figure, (left, right) = plots.panels(2)
-kinds = {"nulls": (~truth, plots.GREY, "x"), "signals": (truth, plots.BLUE, "o")}
-for label, (mask, colour, marker) in kinds.items():
-    left.scatter(first[mask], second[mask], s=16, color=colour, marker=marker, label=label)
-    right.scatter(np.flatnonzero(mask), M[mask], s=16, color=colour, marker=marker)
+for kind, colour, marker in [("nulls", plots.GREY, "x"), ("signals", plots.BLUE, "o")]:
+    part = columns[columns.kind == kind]
+    left.scatter(part.first_half, part.second_half, s=16, color=colour, marker=marker, label=kind)
+    right.scatter(part.column, part.mirror_statistic, s=16, color=colour, marker=marker)
 if np.isfinite(cutoff):
     right.axhline(cutoff, color=plots.RED, linestyle="-", linewidth=1.2, label="threshold")
     right.axhline(-cutoff, color=plots.RED, linestyle=":", linewidth=1.2, label="its mirror image")
@@ -84,60 +132,152 @@ plots.legend_below(figure, columns=4)
 show(
     figure,
     "fig-mirror",
-    caption=f"One split of a data set with {rows:,} rows and {features:,} predictors (seed 0), with "
+    caption=f"One split of a data set with {rows:,} rows and {features:,} Gaussian predictors (seed 0), with "
     f"estimates from {halves.route}. Computed live; not in the paper.",
-    alt="Nulls form a round cloud at the origin, and signals lie along the diagonal. The signals' mirror "
-    "statistics stand above the threshold.",
+    alt="Left: each column's estimate on one half against that on the other, with nulls around the origin. "
+    "Right: each column's mirror statistic.",
+    data=columns,
 )
 chosen = cutoff <= M
-say(f"""
-    At level {fdr:g} this split selects {chosen.sum()} columns. The statistics below the mirror image put the
-    number of false ones at {np.sum(-cutoff >= M)}, and the true number is {np.sum(chosen & ~truth)}.
-""")
+false = int(np.sum(chosen & ~truth))
+if chosen.any():
+    say(f"""
+        At level {fdr:g} this split selects {plural(int(chosen.sum()), "column")}. At or below the threshold's
+        mirror image it has {plural(int(np.sum(-cutoff >= M)), "statistic")}, which estimates the number of
+        false ones. The true number is {false}. The level bounds a mean over data sets, and one list may
+        exceed it.
+    """)
+else:
+    say(f"""
+        No threshold satisfies {{eq}}`eq-mirror-threshold` at level {fdr:g}, so this split selects nothing.
+        Because of the $1$ in the numerator, a list must hold at least $1/q = {1 / fdr:.3g}$ columns.
+    """)
+glue(
+    level=f"{fdr:g}",
+    found=f"{np.sum(chosen & truth)} of {plural(signals, 'signal')}",
+    false=f"{false} false {'discovery' if false == 1 else 'discoveries'}",
+)
 
 # %% [markdown]
 # (sec-equivalence)=
 # ## A mirror is a knockoff in other coordinates
 #
-# Turn the left panel by 45 degrees: let $Z = |T^1 + T^2|/2$ and $Z' = |T^1 - T^2|/2$. The sum holds the
-# signal and some noise. The difference is a second copy of that noise alone, which is what a knockoff is.
-# The two estimates agree in sign exactly when $Z > Z'$, and their sizes are $Z + Z'$ and $|Z - Z'|$. So
+# Turn the left panel by 45 degrees, and take sizes:
+#
+# $$
+# Z = \tfrac12\,|T^1 + T^2|, \qquad Z' = \tfrac12\,|T^1 - T^2| .
+# $$ (eq-rotation)
+#
+# The sum holds the signal and some noise. The difference is a second copy of that noise alone, which is what
+# a knockoff is. The two estimates agree in sign exactly when $Z > Z'$, and their sizes are $Z + Z'$ and
+# $|Z - Z'|$. So
 #
 # $$
 # M = \operatorname{sign}(Z - Z')\, f(Z + Z', |Z - Z'|),
 # $$ (eq-equivalence)
 #
-# which is the paper's (2.1). The product gives $Z^2 - Z'^2$, and the sum gives twice the signed maximum.
+# which is the paper's (2.1). Exchanging $Z$ and $Z'$ flips the sign of $M$ and keeps its size, as a knockoff
+# statistic must. The product gives $Z^2 - Z'^2$. The sum gives twice the *signed maximum*,
+# $\operatorname{sign}(Z - Z') \max(Z, Z')$.
 
 # %%
-gap = np.abs(knockoff_form(*as_knockoff_pair(first, second), mirror) - M).max()
-say(f"On the data above the two sides {'agree to 12' if gap < 1e-12 else 'differ within 12'} decimal places.")
+gap = np.abs(knockoff_form(*as_knockoff_pair(first, second), mirror) - M).max() / np.abs(M).max()
+say(f"On the data above the two sides {'agree to' if gap < 1e-12 else 'differ within'} 12 digits.")
 
 # %% [markdown]
-# The algebra is the same, but the guarantee is not. Knockoffs make the nulls' signs *independent* coins. A
-# mirror's signs are as correlated as the estimates are, so its FDR holds only in the limit, and only if that
-# correlation is weak.
+# (sec-diagonal)=
+# ## The guarantee is the same only for uncorrelated estimates
 #
-# (sec-other-methods)=
-# ## The other methods
+# The knockoff filter holds its FDR in any sample because its fakes are *exchangeable* with the nulls:
+# swapping any set of nulls with their fakes leaves the joint law of all $2p$ statistics unchanged. Given
+# their sizes, the nulls' signs are then independent fair coins {cite:p}`barber2015`. The paper shows when a
+# mirror has that property. Let the vectors $T^1$ and $T^2$ be independent and Gaussian, with mean $\sigma\mu$
+# and covariance $\Sigma$. This is the covariance of the *estimates*, not of the predictors. Then
 #
-# Once the difference is seen as a copy of the noise, more methods suggest themselves.
+# $$
+# \begin{aligned}
+# A = \tfrac12 (T^1 + T^2) &\sim N(\sigma\mu,\ \Sigma/2), \\
+# A' = \tfrac12 (T^1 - T^2) &\sim N(0,\ \Sigma/2)
+# \end{aligned}
+# $$ (eq-sum-difference)
 #
-# - **Scale-free BH** (`sbh`), the paper's (3.1), pools all $p$ differences into one estimate of the noise's
-#   scale. That turns the sums into $z$-scores, for the rule of {cite:t}`benjamini1995`.
-# - **Cauchy BH** (`cauchy-bh`) divides each sum by its own difference. The ratio is Cauchy for a null,
-#   whatever its scale, but one degree of freedom is very little to go on.
-# - **The Gaussian mirror** (`gm`) splits a column in place of the rows. It refits with $X_j + cZ$ and
-#   $X_j - cZ$ for fresh noise $Z$, where $c$ makes their two estimates nearly independent
-#   {cite:p}`xing2021`. For a linear model one draw of noise serves all columns: `lf.linear_gaussian_mirror`.
+# are independent, and $Z = |A|$, $Z' = |A'|$. Take a null $j$ and another column $k$. The pair $(A_j, A_k)$
+# has covariance $\Sigma_{jk}/2$. After the swap it is $(A'_j, A_k)$, which has none. Sizes show the
+# difference too, since $\operatorname{Cov}(Z_j^2, Z_k^2) = \Sigma_{jk}^2/2$. So the swap changes nothing
+# exactly when $\Sigma_{jk} = 0$ for every $k \ne j$. Any column may be a null, and so:
 #
-# The paper compares them with three more.
+# > Mirror statistics are knockoff statistics if and only if $\Sigma$ is diagonal.
 #
-# - `bhq` is BH on the MLE's textbook p-values.
-# - `abhq` corrects those p-values {cite:p}`sur2019`. The correction is the first paper's system at
-#   $\lambda = 0$, at a signal strength estimated from leave-one-out predictions {cite:p}`yadlowsky2021`.
-# - `knockoff` draws Gaussian knockoffs that copy the columns' correlations {cite:p}`candes2018`, chosen so
-#   that no column is easy to reconstruct from the rest {cite:p}`spector2020`.
+# Otherwise each null's sign is still a fair coin, but the coins are tied. Two nulls whose estimates have the
+# correlation $r$ agree in sign, on one half, with probability $\tfrac12 + \arcsin(r)/\pi$. The halves are
+# independent, so
+#
+# $$
+# \operatorname{Corr}(\operatorname{sign} M_j, \operatorname{sign} M_k)
+# = \Big(\frac2\pi \arcsin r\Big)^2 .
+# $$ (eq-sign-correlation)
+#
+# The square makes this small for weak correlations. To see what strong ones do, we draw the estimates
+# straight from the Gaussian model, with the same $r$ for every pair. That is a stress test: in most
+# regressions an estimate is correlated with only a few others.
+
+# %%
+runs = load_study("mirrors_gaussian").results(CORRELATED).query("method == 'ds'")
+points = mean_scores(runs, ["correlation"]).set_index("correlation")
+summary = {
+    "Signs' correlation": shared.sign_correlation(points.index.to_numpy()),
+    "FDR": points.fdp,
+    "Its standard error": points.fdp_error,
+    "Power": points.tpp,
+}
+table(
+    pd.DataFrame(summary).rename(lambda r: f"{r:g}").rename_axis("$r$"),
+    f"One split at level {PLAIN['fdr']:g}, with the product. There are {PLAIN['features']} columns, of which "
+    rf"{PLAIN['signals']} have $\mu_j = {PLAIN['strength']:g}$. Stored means of {span(points.data_sets)} "
+    f"draws.",
+    formats=".3f",
+)
+say(f"""
+    With a diagonal $\\Sigma$ the FDR is {points.fdp.iloc[0]:.2f}. At $r = {points.index[-1]:g}$ it is
+    {points.fdp.iloc[-1]:.2f}: a common error pushes most nulls to the same side, and when that is the
+    positive side, few are left below $-t$ to give warning.
+""")
+
+# %% [markdown]
+# So data splitting has an *asymptotic* guarantee. {cite:t}`dai2023` prove it where the estimates are nearly
+# Gaussian and most pairs are nearly uncorrelated, so that the two counts in {eq}`eq-mirror-threshold` settle
+# near their means.
+#
+# (sec-gaussian-mirror)=
+# ## The Gaussian mirror
+#
+# A split gives each fit only half of the rows. The *Gaussian mirror* (GM, or `gm`) splits a column instead
+# {cite:p}`xing2021`. For each $j$, draw a column $G$ of Gaussian noise, and refit on all rows with two
+# columns in place of $X_j$:
+#
+# $$
+# X_j \pm c_j G, \qquad c_j = \frac{\|P_j X_j\|}{\|P_j G\|} .
+# $$ (eq-gaussian-mirror)
+#
+# Here $P_j$ removes what the other columns explain by least squares. This $c_j$ makes the two new columns
+# orthogonal after that removal, so their coefficients $b_+$ and $b_-$ are nearly independent, and each
+# estimates $\beta_j/2$. They play the parts of the two halves:
+#
+# $$
+# M_j = b_+ b_-\, \big(\tau_j^2/n + c_j^2\big),
+# $$ (eq-gaussian-mirror-statistic)
+#
+# with the $\tau_j$ of {eq}`eq-normalised` on all rows. That takes $p$ fits, and needs the MLE to exist.
+#
+# For a *linear* model the paper points out a shortcut. By {eq}`eq-sum-difference`, all that a mirror needs is
+# a second copy of the noise. The least-squares estimate $b$ has the covariance $v\,(X^\top X)^{-1}$, where
+# $v$ is the errors' variance. One draw $A'$ with that covariance makes $b + A'$ and $b - A'$ independent, for
+# all columns at once. `lf.linear_gaussian_mirror` does this, with $v$ estimated from the residuals.
+#
+# ## On your own data
+#
+# `select` runs each method from start to finish. Here one split stands beside the {doc}`many splits
+# <many-splits>` that we would recommend in its place, and beside knockoffs with an estimated covariance.
 
 # %% tags=["show-input"]
 found = [
@@ -150,339 +290,18 @@ found = [
 counts = [(np.sum(each.selected & truth), np.sum(each.selected & ~truth)) for each in found]
 table(
     pd.DataFrame(counts, pd.Index([f"`{each.method}`" for each in found], name="Method"), ["True", "False"]),
-    f"Discoveries in the data set above, which has {signals} signals. {{doc}}`methods` lists every option.",
+    f"Discoveries in the data set above, which has {plural(signals, 'signal')}. {{doc}}`methods` lists every "
+    f"option.",
 )
 
 # %% [markdown]
-# (sec-moderate)=
-# ## More rows than columns
-
-
-# %%
-def draw_sweeps(runs, sweeps, looks):
-    """FDR above and power below, with a column of panels for each sweep."""
-    figure, axes = plots.panels(4, height=2.7, sharex="col", sharey="row")
-    for column, (varied, (label, held)) in enumerate(sweeps.items()):
-        part = runs.query(held)
-        nudge = np.ptp(part[varied]) / 90  # keeps the bars apart
-        for ax, score in zip(axes[column::2], ("fdp", "tpp"), strict=True):
-            for place, (method, name) in enumerate(looks.items()):
-                points = part[part.method == method].groupby(varied)[score].agg(["mean", "sem"])
-                places = points.index + nudge * (place - len(looks) / 2)
-                style = {"color": plots.COLOURS[place], "linestyle": plots.DASHES[place], "linewidth": 1.5}
-                ax.errorbar(places, points["mean"], 2 * points["sem"], elinewidth=0.8, label=name, **style)
-        axes[column].axhline(0.1, color="black", linewidth=0.8, linestyle="-")
-        axes[column + 2].set(xlabel=label, xticks=part[varied].unique())
-    axes[0].set(ylabel="FDR", ylim=(0, None))
-    axes[2].set(ylabel="power", ylim=(0, 1.02))
-    plots.legend_below(figure, columns=4)
-    return figure
-
-
-def summary(runs, keys):
-    """Means and standard errors, for download."""
-    return (
-        runs.groupby(keys)[["fdp", "tpp"]]
-        .agg(["mean", "sem"])
-        .pipe(lambda found: found.set_axis(found.columns.map("_".join), axis=1).reset_index())
-    )
-
-
-moderate = load_study("mirrors_moderate").results()
-names = {"ds": "DS", "sbh": "sBH", "gm": "GM", "bhq": "BHq", "abhq": "ABHq"}
-names |= {"knockoff-mle": "KN, on the MLE", "knockoff-lcd": "KN, on the lasso"}
-sweeps = {"correlation": ("correlation", "size == 11"), "size": ("signal size", "correlation == 0.2")}
-show(
-    draw_sweeps(moderate, sweeps, names),
-    "fig-moderate",
-    caption="Figure 1 of {cite:t}`li2023`: 3,000 rows, 500 predictors of variance $1/n$, 50 signals, level "
-    "0.1. The size is 11 on the left, and the correlation 0.2 on the right. Stored means of 50 data sets, "
-    "with two standard errors. Knockoffs (KN) are given the true covariance.",
-    alt="Every method but BHq keeps the FDR near 0.09. Among those, knockoffs on the lasso, ABHq and GM have "
-    "the most power, then sBH and DS, and knockoffs on the MLE the least.",
-    data=summary(moderate, ["correlation", "size", "method"]),
-)
-means = moderate.groupby("method")[["fdp", "tpp"]].mean()
-say(f"""
-    Averaged over the figure, the textbook p-values of BHq give an FDR of {means.fdp["bhq"]:.2f}, at only one
-    predictor for six rows. Their correction brings it to {means.fdp["abhq"]:.3f}. As the paper says, sBH has
-    a little more power than DS ({means.tpp["sbh"]:.2f} against {means.tpp["ds"]:.2f}), and less than GM
-    ({means.tpp["gm"]:.2f}) and ABHq ({means.tpp["abhq"]:.2f}). Cauchy BH is not drawn: its power is
-    {means.tpp["cauchy-bh"]:.3f}.
-
-    The paper also puts knockoffs above sBH. That depends on their statistic, which its text does not name.
-    With the lasso's, the power is {means.tpp["knockoff-lcd"]:.2f}. With the MLE's it is
-    {means.tpp["knockoff-mle"]:.2f}, since an MLE on 1,000 columns and 3,000 rows is very noisy.
-""")
-central = moderate.query("size == 11 and correlation == 0.2").groupby("method").tpp.mean()
-glue(split=f"{central['ds']:.0%}", whole=f"{central['abhq']:.0%}")
-
-# %% [markdown]
-# (sec-aggregation)=
-# ## Many splits
+# ## Related work
 #
-# One split is a lottery: another seed gives another list. *Multiple data splitting* (`mds`) draws $T$ splits,
-# with lists $S_1, \dots, S_T$, and shares one unit of credit among the members of each
-# {cite:p}`dai2022`. A column's *inclusion rate* is its mean credit,
-#
-# $$
-# I_j = \frac1T \sum_{t=1}^T \frac{1\{j \in S_t\}}{\max(|S_t|, 1)} .
-# $$ (eq-inclusion)
-#
-# The paper's rule (4.1) discards the smallest rates until they sum to $q$, and selects the rest.
-#
-# Why should that keep the FDP down? The paper's Lemma 1 answers this, but its statement is illegible in our
-# copy, so the bound that follows is ours. Sum {eq}`eq-inclusion` over the nulls. Split $t$ contributes its
-# own FDP, so the nulls' total rate $N$ is the splits' mean FDP, which is about $q$. The rule discards a total
-# $D$, also about $q$. If a part $L$ of that belonged to signals, the nulls lost $D - L$, and those that
-# remain hold $N - D + L$. Each of them has at least the smallest selected rate, $I_{\min}$. So for the
-# selection $S$,
-#
-# $$
-# \mathrm{FDP} \le \frac{N - D + L}{|S|\; I_{\min}} .
-# $$ (eq-aggregation)
-#
-# The rule spends its budget on the columns that come and go. If those are all nulls, $L = 0$ and almost no
-# false discovery is left. If weak signals come and go as well, they use up the budget, and nulls stay in
-# their place. So the FDP is far below $q$ when signals are strong, and nothing holds it to $q$ when they
-# are weak.
-
-# %%
-wide = load_study("mirrors_wide").results()
-many = shared.aggregation_bound(wide.query("method == 'mds-fast' and splits == 100 and size == 4"))
-columns = {"null_mass": "$N$", "discarded_mass": "$D$", "lost_mass": "$L$", "bound": "Bound", "fdp": "FDP"}
-table(
-    many.groupby("signals")[[*columns, "tpp"]]
-    .mean()
-    .rename(columns=columns | {"tpp": "Power"})
-    .rename_axis("Signals"),
-    f"The terms of {{eq}}`eq-aggregation` for 100 fast splits at level 0.1, in the left panels of "
-    f"{{numref}}`fig-wide`. Stored means of 50 data sets. The FDP's standard error is at most "
-    f"{many.groupby('signals').fdp.sem().max():.3f}.",
-    formats=".3f",
-)
-every = shared.aggregation_bound(wide.query("splits > 1"))
-say(f"The bound holds in {every.holds.sum():,} of all {len(every):,} stored aggregations.")
-
-# %% [markdown]
-# (sec-fast)=
-# ## More columns than rows, and fast splits
-#
-# Here every half needs the debiased lasso, and nearly all of the work is the $p$ nodewise fits. The paper
-# notices that those describe the predictors, so they need not be split: compute them once, on all rows, and
-# reuse them for each half of every split. These are `ds-fast` and `mds-fast`.
-
-# %%
-drawn = wide.query("not (method == 'mds-fast' and splits == 10)")
-names = {"ds": "DS", "ds-fast": "DS.fast", "mds": "MDS, 10 splits", "mds-fast": "MDS.fast"}
-sweeps = {"signals": ("signals", "size == 4"), "size": ("signal size", "signals == 60")}
-show(
-    draw_sweeps(drawn, sweeps, names),
-    "fig-wide",
-    caption="Figure 2 of {cite:t}`li2023`: 800 rows, 2,000 predictors in ten correlated blocks, and level "
-    "0.1. The size is 4 on the left, and there are 60 signals on the right. Stored means of 50 data sets, "
-    "with two standard errors, and 100 splits for MDS.fast. The slow MDS has only 5 data sets, with 10 "
-    "splits each.",
-    alt="The fast methods follow the slow ones closely. Many splits have more power than one, and an FDR a "
-    "little above 0.1 where the power is low.",
-    data=summary(drawn, ["signals", "size", "method"]),
-)
-weak = drawn.query("method == 'mds-fast' and signals >= 60").fdp
-say(f"""
-    The fast forms match the slow ones, and many splits beat one. But with 60 signals or more, the FDR of
-    MDS.fast is {weak.mean():.3f} ± {weak.sem():.3f}, above its level. This is the case that
-    {{eq}}`eq-aggregation` warns of.
-""")
-costs = wide.groupby(["method", "splits"]).seconds.mean().reset_index()
-costs.insert(2, "fits", [shared.count_fits(*each) for each in zip(costs.method, costs.splits, strict=True)])
-table(
-    costs.assign(method=[f"`{name}`" for name in costs.method]).set_axis(
-        ["Method", "Splits", "Lasso fits", "Seconds"], axis=1
-    ),
-    f"The cost of a selection. Fits are counted live, with $p = {shared.COUNTED_FEATURES}$, and leave out "
-    f"the one tuning of the penalty. Seconds include it, and are stored CPU times at the size of "
-    f"{{numref}}`fig-wide`.",
-    formats=".2f",
-)
-
-# %% [markdown]
-# The counts are the paper's: $2(p + 1)$ against $p + 2$ for one split, and $2T(p + 1)$ against $p + 2T$ for
-# $T$ of them. The times differ by less, since a nodewise fit is much cheaper than a logistic one.
-#
-# (sec-regimes)=
-# ## Each method where it belongs
-
-# %%
-regimes = load_study("mirrors_regimes").results()
-cells = {}
-for size, title in ((1200, "Tall"), (350, "Wide")):
-    part = regimes[regimes["rows"] == size].groupby([regimes.signals > 0, "method"], sort=False)
-    fdp, tpp = part.fdp.mean(), part.tpp.mean()
-    cells |= {f"{title}: FDR": fdp[True], f"{title}: power": tpp[True], f"{title}: no signal": fdp[False]}
-errors = regimes.groupby(["rows", "signals", "method"]).fdp.sem().groupby(lambda key: key[1] > 0).max()
-table(
-    pd.DataFrame(cells).rename(lambda name: f"`{name}`").rename_axis("Method"),
-    f"Tall: 1,200 × 60 with 25 signals, at level 0.1. Wide: 350 × 400 with 12 signals, at level 0.2, where "
-    f"there is no MLE. Neighbouring columns have correlation 0.5, and the covariance is estimated. The third "
-    f"column of each is the FDR with no signal. Stored means of 100 data sets: an FDR's standard error is at "
-    f"most {errors[True]:.3f}, and {errors[False]:.3f} with no signal.",
-    formats=".2f",
-)
-
-# %% [markdown]
-# The row `mds-as-printed` shows a trap. Strong signals are found in every split, so their rates tie. If the
-# budget reaches the first of them, the printed rule discards them all. `mds` keeps such a tie unless the
-# budget covers half of it. `knockoff-derandomized` aggregates draws of knockoffs by another route, which has
-# a proof {cite:p}`ren2024`.
-#
-# (sec-splitting-limits)=
-# ## What splitting costs
-#
-# The first paper's theory predicts the second paper's methods. Take the model of {ref}`sec-model`. A half is
-# a study with $\delta/2$ rows for each predictor, so system (6) at $\delta/2$ gives its $\theta$ and $\nu$.
-# By {eq}`eq-score`, and in units of $\nu$, a column's two scores are
-#
-# $$
-# U^1 = aB + Z^1, \qquad U^2 = aB + Z^2, \qquad a = \theta/\nu,
-# $$ (eq-half-scores)
-#
-# with the same $B$ and independent noise. Each estimate is a function of its score, $T = g(U)$.
-#
-# - **The MLE** has $\lambda = 0$, and is a multiple of its score. So $g(u) = u$, and $a = \alpha/\sigma$.
-# - **The debiased lasso** adds a step to the lasso's coefficient $c\operatorname{soft}(U, \lambda)$. The
-#   gradient there is $U - \operatorname{soft}(U, \lambda)$, and the step's length is $1/\bar w$, where
-#   $\bar w$ is the fitted rows' mean of $\rho''$. A length of $c$ would give the score back. This one is
-#   shorter, and leaves $g(u) = u + (c\bar w - 1)\operatorname{soft}(u, \lambda/\nu)$. The fast form takes
-#   $\bar w$ from all rows. The penalty is the one with the least held-out loss on all rows, over $\sqrt2$.
-#
-# The chance that {eq}`eq-mirror` passes a threshold $t$ is now an integral over Gaussian variables. With
-# $M$ for a column drawn at random,
-#
-# $$
-# \begin{aligned}
-# \mathrm{tpp}(t) &= P(M \ge t \mid B \ne 0), \\
-# \mathrm{fdp}(t) &= P(B = 0 \mid M \ge t), \\
-# \widehat{\mathrm{fdp}}(t) &= P(M \le -t) \,/\, P(M \ge t),
-# \end{aligned}
-# $$ (eq-mirror-limits)
-#
-# and the method stops where the last of these meets the level. For sBH the pooled scale becomes exact, which
-# leaves the $z$-score $(U^1 + U^2)/\sqrt2 = \sqrt2\,aB + Z$. BH stops at the $t$ where
-# $2\Phi(-t) = q\,P(|\sqrt2\,aB + Z| > t)$.
-
-# %% tags=["show-input"]
-figure_one = lf.Model(delta=6, sparsity=0.1, kappa2=50 * 11**2 / 3000, signal="two-point")
-limit = lf.power(figure_one, 0.1, method="ds", mirror="product")
-
-
-# %%
-def method_for(method, statistic):
-    """The arguments of `power` and `tradeoff` for a row of the study."""
-    return {"method": "sbh"} if statistic == "sbh" else {"method": method, "mirror": statistic}
-
-
-def draw_mean(ax, rows, **style):
-    errors = {"yerr": 2 * rows.fdp.sem(), "xerr": 2 * rows.tpp.sem()}
-    ax.errorbar(rows.tpp.mean(), rows.fdp.mean(), linewidth=1, linestyle="none", **errors, **style)
-
-
-splitting = load_study("mirrors_limits").results()
-sizes = ["delta", "sparsity", "kappa2"]
-titles = {"product": "product", "sum": "sum", "min": "minimum", "sbh": "sBH"}
-figure, (left, right) = plots.panels(2, height=3.7, sharey=True)
-for ax, ratio, title in [(left, 6, "MLE"), (right, 3, "Debiased lasso")]:
-    part = splitting[(splitting.method == "ds") & (splitting.delta == ratio)]
-    model = lf.Model(ratio, part.sparsity.iloc[0], part.kappa2.iloc[0], "two-point")
-    for place, (statistic, rows_of) in enumerate(part.groupby("statistic", sort=False)):
-        colour = plots.COLOURS[place]
-        curve = lf.tradeoff(model, **method_for("ds", statistic))
-        curve.plot(ax, color=colour, linestyle=plots.DASHES[place], label=titles[statistic])
-        draw_mean(ax, rows_of, color=colour, marker="osD^"[place], markersize=4)
-    lf.tradeoff(model, "best").plot(ax, color=plots.GREY, linestyle="-", linewidth=1.2, label="best possible")
-    ax.set(title=rf"{title}, $\delta = {ratio}$", xlim=(0.5, 1), ylim=(0, 0.2))
-uncorrelated = moderate.query("correlation == 0 and size == 11")
-for method, colour in {"ds": plots.BLUE, "sbh": plots.RED}.items():
-    label = f"{titles.get(method, 'DS')} in Figure 1"
-    draw_mean(left, uncorrelated[uncorrelated.method == method], color=colour, marker="x", label=label)
-right.set_ylabel("")
-plots.legend_below(figure, columns=4)
-show(
-    figure,
-    "fig-splitting-limits",
-    caption=r"The limits of one split, solved live, and stored simulations at level 0.1 with two standard "
-    r"errors. Left: Figure 1 of {cite:t}`li2023` at correlation 0. Its crosses are the points of "
-    r"{numref}`fig-moderate`, where DS has the threshold's $+1$. The other points leave that out, as the "
-    r"limits do. Right: $s = 0.1$ and $\kappa^2 = 4$, with equal effects. In neither paper.",
-    alt="Simulated points lie close to their curves. sBH and the sum lie furthest right, then the product, "
-    "and the minimum well behind. All are far to the left of the best possible curve.",
-)
-
-comparison = {}
-for (ratio, share, strength, method), part in splitting.groupby([*sizes, "method"], sort=False):
-    model = lf.Model(ratio, share, strength, "two-point")
-    on_the_mle = (part.statistic == "sbh").any()
-    row = {"Estimates": "MLE" if on_the_mle else "debiased"} | dict.fromkeys(titles.values(), "")
-    for statistic, tpp in part.groupby("statistic").tpp:
-        predicted = lf.power(model, 0.1, **method_for(method, statistic))
-        row[titles[statistic]] = f"{predicted:.2f} / {tpp.mean():.2f}"
-    comparison[f"{ratio:g}, {share:g}, {strength:.3g}, `{method}`"] = row
-error = splitting.groupby([*sizes, "method", "statistic"]).tpp.sem().max()
-table(
-    pd.DataFrame(comparison).T.rename_axis(r"$\delta$, $s$, $\kappa^2$, method"),
-    f"Power at level 0.1, as limit / stored simulation, whose standard error is at most {error:.3f}. The "
-    f"first row's halves are close to the MLE's phase transition, where finite samples fall a little short.",
-)
-
-whole = lf.solve(figure_one, lam=0)
-half = lf.solve(replace(figure_one, delta=3), lam=0)
-efficiency = 2 * (half.alpha / half.sigma) ** 2 / (whole.alpha / whole.sigma) ** 2
-say(f"""
-    Splitting costs in two ways. The first is the mirror, which uses the halves' difference where their sum
-    holds all of the evidence. That is cheap for the sum and the product, and dear for the minimum. The second
-    is that two small fits are noisier than one large one. In Figure 1's setting, the two halves' MLEs
-    together have {efficiency:.0%} of the precision of the MLE on all rows. So one split finds {limit:.2f} of
-    the signals, where {lf.power(figure_one, 0.1, "best"):.2f} is possible. Most of that loss is the MLE's: on
-    the debiased lasso, which `ds-fast` always uses, the same split finds
-    {lf.power(figure_one, 0.1, "ds-fast"):.2f}.
-""")
-
-# %% [markdown]
-# For the MLE, {eq}`eq-half-scores` rests on the theorem of {cite:t}`sur2019`. For the debiased lasso it is a
-# prediction, which takes the nodewise lasso to find that the columns are independent. {cite:t}`ke2024`
-# compare mirror functions in a linear model with rare and weak signals.
-#
-# (sec-two-papers)=
-# ## The two papers in one picture
-
-# %%
-runs = load_study("mirrors_tradeoff").results()
-model = lf.Model(*runs.loc[0, ["delta", "sparsity", "kappa2"]])
-figure, (ax,) = plots.panels(1, height=4.2)
-lf.tradeoff(model).plot(ax, color=plots.BLUE, linestyle="--", label="lasso, theory")
-lf.tradeoff(model, "knockoff").plot(ax, color=plots.RED, linestyle="-", label="knockoffs, theory")
-lf.tradeoff(model, "ds-fast").plot(ax, color=plots.GREEN, linestyle="-.", label="one split, theory")
-looks = {"knockoff": (plots.RED, "o"), "ds-fast": (plots.GREEN, "s"), "mds-fast": (plots.ORANGE, "^")}
-points = summary(runs, ["method", "level"])
-for method, (colour, marker) in looks.items():
-    fdp, fdp_error, tpp, tpp_error = points[points.method == method].iloc[:, 2:].to_numpy().T
-    ax.errorbar(tpp, fdp, 2 * fdp_error, 2 * tpp_error, marker, color=colour, linewidth=1, label=method)
-ax.set(xlim=(0, 0.6), ylim=(0, 0.55))
-plots.legend_below(figure)
-show(
-    figure,
-    "fig-two-papers",
-    caption=rf"The second paper's methods on the first paper's axes, at $\delta = {model.delta:g}$, "
-    rf"$s = {model.sparsity:g}$ and $\kappa^2 = {model.kappa2:g}$. Curves are solved live. Points are at "
-    f"levels 0.1 to 0.5: stored means of 50 data sets with 1,000 predictors, with two standard errors. "
-    f"In neither paper.",
-    alt="Simulated knockoffs lie on their curve, and one split on its own, to the left. Twenty splits lie on "
-    "the knockoffs' curve, but stay below an FDP of 0.2 at every level.",
-)
-
-# %% [markdown]
-# Lower and further right is better. One split pays for not knowing the predictors' law. Twenty splits win
-# that back, and land on the knockoffs' curve. But they hardly move along it as the level rises: a higher
-# level adds nulls that differ from split to split, and the rule discards them.
+# The threshold is that of {cite:t}`barber2015`, whose knockoffs {cite:t}`candes2018` extended to any model
+# for the labels. {cite:t}`xing2021` introduced mirror statistics, with the Gaussian mirror. {cite:t}`dai2022`
+# built them from split data, and {cite:t}`dai2023` carried both to generalised linear models, with the
+# scaling {eq}`eq-normalised`. {cite:t}`ke2024` compare the power of knockoffs and mirrors in a linear model
+# with rare and weak signals.
 #
 # :::{admonition} Exercise: what does the third mirror become?
 # :class: dropdown
@@ -494,9 +313,8 @@ show(
 #
 # ## What to take away
 #
-# - A mirror statistic is a knockoff statistic whose fake is the difference of two estimates. It needs no law
-#   for the predictors, and its guarantee is only asymptotic.
-# - Textbook p-values break the FDR well before $p$ nears $n$. Correct them, or use a scale-free method.
-# - The first paper's system predicts the power of one split. Near the MLE's phase transition, the debiased
-#   lasso has far more.
-# - If you split, split often and use the fast form. With weak signals, expect an FDR above the level.
+# - A mirror statistic needs two independent estimates that are symmetric for a null. It needs neither their
+#   scale nor the predictors' law.
+# - It is a knockoff statistic whose fake is the difference of the two estimates.
+# - It has the knockoffs' exact guarantee only if the estimates are uncorrelated. Weak correlation does little
+#   harm, but an error that all of them share breaks the FDR.

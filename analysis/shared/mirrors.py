@@ -3,6 +3,9 @@
 from unittest import mock
 
 import numpy as np
+from scipy.linalg import toeplitz
+from scipy.optimize import brentq
+from scipy.stats import foldnorm
 
 from logitfdr import NoSolutionError
 from logitfdr.fitting import debiasing
@@ -24,6 +27,12 @@ def gaussian_rows(rng, rows, covariance, blocks=1):
     """Gaussian rows whose covariance has `blocks` copies of the given one on its diagonal."""
     noise = rng.standard_normal((rows * blocks, len(covariance)))
     return (noise @ np.linalg.cholesky(covariance).T).reshape(rows, -1)
+
+
+def block_rows(rng, rows, features):
+    """The rows of the paper's Figure 2: ten blocks, in which the correlation falls from 0.3 to 0."""
+    lags = np.append(1, np.linspace(0.3, 0, features // 10)[1:])
+    return gaussian_rows(rng, rows, 0.1 * toeplitz(lags), blocks=10)
 
 
 def plant(rng, X, signals, size, intercept=0):
@@ -61,8 +70,35 @@ def count_fits(method, splits):
     return solvers.call_count + COUNTED_FEATURES * nodewise.call_count
 
 
-def aggregation_bound(runs):
-    """Rows of the study `mirrors_wide`, with the book's bound on their FDP and whether it holds."""
-    held = runs.null_mass - runs.discarded_mass + runs.lost_mass
-    bound = (held / (runs.selected * runs.least_rate)).where(runs.selected > 0, 0)
-    return runs.assign(bound=bound, holds=runs.fdp <= bound + 1e-4)  # the rows keep six digits
+def rate_totals(rates, selected, truth):
+    """The terms of the book's bound on the FDP of many splits."""
+    return {
+        "null_mass": rates[~truth].sum(),
+        "lost_mass": rates[truth & ~selected].sum(),
+        "discarded_mass": rates[~selected].sum(),
+        "least_rate": rates[selected].min() if selected.any() else 0.0,
+        "selected": selected.sum(),
+    }
+
+
+def fast_minus_slow(runs):
+    """For "ds" and "mds", what the fast form adds to the FDP and TPP on each data set of `mirrors_wide`."""
+    scores = runs.set_index(["method", "splits", "signals", "size", "replication"])[
+        ["fdp", "tpp"]
+    ].sort_index()
+    return {method: (scores.loc[f"{method}-fast"] - scores.loc[method]).dropna() for method in ("ds", "mds")}
+
+
+def sign_correlation(correlation):
+    """Of the signs of two nulls' mirror statistics, if their Gaussian estimates have this correlation."""
+    return (2 / np.pi * np.arcsin(correlation)) ** 2
+
+
+def cauchy_critical_strength(sparsity, fdr):
+    """The signals' mean on a half, in standard errors, below which Cauchy BH has no power in the limit."""
+
+    def excess(strength):
+        slope = np.sqrt(np.pi / 2) * foldnorm.mean(np.sqrt(2) * strength)  # of a signal's p-values at 0
+        return 1 - sparsity + sparsity * slope - 1 / fdr
+
+    return brentq(excess, 0, 1 / (fdr * sparsity))

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from logitfdr.analysis.shared.mirrors import cauchy_critical_strength, sign_correlation
 from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
@@ -10,6 +11,7 @@ from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
 from logitfdr.selection.mirrors.splitting import cauchy_ratios, scale_free
 from logitfdr.selection.mirrors.statistics import MIRRORS, as_knockoff_pair, knockoff_form
 from logitfdr.selection.p_values.likelihood import signal_strength
+from logitfdr.selection.thresholds import bh_levels
 
 quarters = st.integers(-80, 80).map(lambda k: k / 4)  # exact in binary, so that ties stay ties
 
@@ -29,6 +31,28 @@ def test_scale_free_p_values_are_uniform_at_any_scale():
     pair = np.random.default_rng(0).normal(size=(2, 20_000))
     for _, p_values in (scale_free(*(7 * pair)), cauchy_ratios(*(pair * np.logspace(-2, 2, 20_000)))):
         assert np.mean(p_values < 0.1) == pytest.approx(0.1, abs=0.007)  # three standard errors
+
+
+@pytest.mark.parametrize("correlation", [0, -0.5, 0.9])
+def test_the_signs_of_two_nulls_are_tied_as_the_book_says(correlation):
+    draws = 100_000
+    covariance = [[1, correlation], [correlation, 1]]
+    first, second = np.random.default_rng(0).multivariate_normal([0, 0], covariance, (2, draws))
+    signs = np.sign(lf.mirror_statistic(first, second))
+    assert signs.prod(axis=1).mean() == pytest.approx(sign_correlation(correlation), abs=3 / np.sqrt(draws))
+
+
+def test_cauchy_bh_has_power_only_above_its_critical_strength():
+    truth = np.arange(200_000) < 40_000
+    noise = np.random.default_rng(0).normal(size=(2, len(truth)))
+
+    def power(strength):
+        _, p_values = cauchy_ratios(*(noise + strength * truth))
+        return np.mean(bh_levels(p_values)[truth] <= 0.1)
+
+    critical = cauchy_critical_strength(truth.mean(), 0.1)
+    assert power(0.8 * critical) < 0.01
+    assert power(1.2 * critical) > 0.3
 
 
 @pytest.mark.parametrize("rows", [400, 45])  # with few rows, fits are too far apart to share a Hessian

@@ -1,7 +1,6 @@
 """The stored simulations of the methods hold their levels, to three standard errors, and have power."""
 
 import pytest
-from logitfdr.analysis.shared.mirrors import aggregation_bound
 
 from logitfdr.studies import load_study
 
@@ -47,7 +46,31 @@ def test_textbook_p_values_alone_break_the_level_of_figure_1():
     assert cells.tpp.mean().drop("cauchy-bh").min() > 0.4
 
 
-def test_the_bound_on_aggregated_splits_holds_and_says_something():
-    runs = aggregation_bound(load_study("mirrors_wide").results().query("splits > 1"))
-    assert runs.holds.all()
-    assert runs.bound.median() < 3 * runs.fdp.median()
+def test_one_split_holds_its_level_if_its_estimates_are_uncorrelated_and_not_otherwise():
+    cells = (
+        load_study("mirrors_gaussian").results().query("method == 'ds'").groupby(["correlation", "spread"])
+    )
+    holds = within(cells.fdp, 0.1)
+    assert holds[0].all() and not holds[0.3:].any()
+    assert cells.tpp.mean().min() > 0.1
+
+
+def test_unequal_variances_break_scale_free_bh_and_not_cauchy_bh():
+    cells = load_study("mirrors_gaussian").results().query("correlation == 0").groupby(["method", "spread"])
+    holds = within(cells.fdp, 0.1)
+    assert holds["cauchy-bh"].all()
+    assert list(holds["sbh"].index[holds["sbh"]]) == [1]
+
+
+def test_many_ideal_splits_find_strong_signals_with_few_errors_unless_ties_are_as_printed():
+    runs = load_study("mirrors_aggregation").results().query("strength >= 5 and signals == 60")
+    ours = runs[runs.method == "mds"]
+    printed = runs[runs.method == "mds-as-printed"]
+    assert ours.fdp.mean() + 3 * ours.fdp.sem() < 0.05
+    assert ours.tpp.mean() > 0.99
+    assert printed.tpp.mean() + 3 * printed.tpp.sem() < 0.9
+
+
+def test_mds_fast_exceeds_its_level_where_the_book_says_so():
+    cells = load_study("mirrors_fast").results().groupby("method")
+    assert not within(cells.fdp, 0.1).any()

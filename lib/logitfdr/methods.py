@@ -103,8 +103,8 @@ class Method:
             )
 
 
-# Columns. The fits that set these limits can be called on their own too, and read them here.
-MOST_FOR_KNOCKOFFS = 4000  # a construction factors a matrix of this side dozens of times
+# Limits on the number of columns. A fit that can be called on its own reads its limit here.
+MOST_FOR_KNOCKOFFS = 20_000  # the search for blocks visits every pair of columns
 MOST_FOR_NODEWISE = 10_000  # their correlations take 400 MB, and the work space as much
 
 _LINEAR = "the log odds are linear in the columns"

@@ -1,6 +1,7 @@
 """The knockoff filter from end to end: knockoff, knockoff-lsm and knockoff-derandomized."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,9 +11,11 @@ from ...checks import Floats, NoSolutionError
 from ...preparing import inputs
 from ...preparing.data import Data
 from ...seeds import Seed, generator
+from ...words import plural
 from ..evidence import Evidence, from_signs, rounds
 from ..thresholds import bh_levels, least_selected, threshold
-from .gaussian import GaussianKnockoffs, estimate_covariance
+from .factor_model import FactorKnockoffs
+from .gaussian import MOST_COLUMNS, GaussianKnockoffs, estimate_covariance
 from .statistics import lcd, lsm, mle_difference
 
 STATISTICS: dict[str, Callable[..., Floats]] = {"lcd": lcd, "lsm": lsm, "mle": mle_difference}
@@ -30,24 +33,31 @@ class Filter:
     ) -> None:
         self.data = data
         self.statistic = checks.choice("statistic", statistic, STATISTICS)
-        source = "an estimated" if covariance is None else "the given"
-        self.detail = (
-            f"{statistic.upper()} statistics of {construction} Gaussian knockoffs, with {source} covariance"
-        )
-        if covariance is None:
-            covariance = estimate_covariance(data.X, data.covariates)
-        else:
-            covariance = _standardised(covariance, data.scales)
-        groups = data.group if data.grouped else None
-        self.sampler = GaussianKnockoffs(covariance, construction, groups)
         self.group = data.group
+        groups = data.group if data.grouped else None
+        self.sample: Callable[..., Floats]
+        if covariance is None and data.X.shape[1] > MOST_COLUMNS:
+            model = FactorKnockoffs(data.X, data.covariates, construction, groups)
+            self.sample = model.draw
+            factors = plural(model.factors.shape[1], "factor")
+            source = f"an estimated covariance of {factors} and {plural(len(model.blocks), 'block')}"
+        else:
+            if covariance is None:
+                source = "an estimated covariance"
+                covariance = estimate_covariance(data.X, data.covariates)
+            else:
+                source = "the given covariance"
+                covariance = _standardised(covariance, data.scales)
+            sampler = GaussianKnockoffs(covariance, construction, groups)
+            self.sample = partial(sampler.draw, data.X, data.covariates)
+        self.detail = f"{statistic.upper()} statistics of {construction} Gaussian knockoffs, with {source}"
 
     def draw(self, rng: Seed) -> Floats:
         """The statistics of a new draw."""
         X = self.data.X
         y = self.data.y
         covariates = self.data.covariates
-        knockoffs = self.sampler.draw(X, covariates, rng=rng)
+        knockoffs = self.sample(rng=rng)
         knockoffs, _, _ = inputs.standardise(knockoffs)  # as X was
         try:
             W = STATISTICS[self.statistic](X, knockoffs, y, covariates=covariates)

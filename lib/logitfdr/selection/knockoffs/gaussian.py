@@ -15,11 +15,11 @@ from ... import checks
 from ...checks import Floats
 from ...constructions import CONSTRUCTIONS
 from ...linalg import cholesky, inverse, squares
-from ...methods import MOST_FOR_KNOCKOFFS
 from ...preparing import inputs
 from ...seeds import Seed, generator
 
 NEAR_COPY = 0.7  # the correlation at which two columns share half of their variance
+MOST_COLUMNS = 4000  # a construction factors a matrix of this side dozens of times
 
 
 class GaussianKnockoffs:
@@ -96,11 +96,15 @@ class GaussianKnockoffs:
         if X.shape[1] != len(self.gap):
             raise ValueError(f"X must have the covariance's {len(self.gap)} columns, not {X.shape[1]}.")
         noise = generator(rng, "knockoffs").standard_normal(X.shape)
+        return X + residuals(self.change(X, noise), covariates)
+
+    def change(self, X: Floats, noise: Floats) -> Floats:
+        """The knockoffs less X, for columns of mean 0 and standard Gaussian noise of their shape."""
         change = noise * self._scales - X
         linked = self._linked
         if linked.size:
             change[:, linked] = noise[:, linked] @ self._noise_root - X[:, linked] @ self._regression
-        return X + residuals(change, covariates)
+        return change
 
 
 def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Floats:
@@ -119,10 +123,7 @@ def estimate_covariance(X: ArrayLike, covariates: ArrayLike | None = None) -> Fl
     X = inputs.matrix("X", X)
     rows, features = X.shape
     checks.count("X's number of columns", features, most=5000)  # the result then takes 200 MB
-    Z, _, scales = inputs.standardise(residuals(X, covariates))
-    lost = np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))
-    if lost.any():
-        raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")
+    Z, scales = standardised_residuals(X, covariates)
     sample = Z.T @ Z / rows
     target = np.eye(features)
     clusters = connected_components(csr_array(np.abs(sample) > NEAR_COPY), directed=False)[1]
@@ -154,9 +155,10 @@ def _precision(correlation: Floats) -> Floats:
 
 def check_size(features: int) -> None:
     """Refuse a covariance matrix too large to construct knockoffs from."""
-    if features > MOST_FOR_KNOCKOFFS:
+    if features > MOST_COLUMNS:
         raise ValueError(
-            f"Knockoffs take {MOST_FOR_KNOCKOFFS:,} columns at most, not {features:,}: use the method 'auto'."
+            f"Knockoffs take a covariance of {MOST_COLUMNS:,} columns at most, not {features:,}. "
+            "Given none, `select` fits a factor model to a wider table."
         )
 
 
@@ -168,6 +170,15 @@ def residuals(X: Floats, covariates: ArrayLike | None) -> Floats:
         basis = orth(fixed)
         X -= basis @ (basis.T @ X)
     return X
+
+
+def standardised_residuals(X: Floats, covariates: ArrayLike | None) -> tuple[Floats, Floats]:
+    """The `residuals` over their scales, and those scales."""
+    Z, _, scales = inputs.standardise(residuals(X, covariates))
+    lost = np.isinf(scales) | (scales < 1e-8 * X.std(axis=0))
+    if lost.any():
+        raise ValueError(f"Column {lost.argmax() + 1} of X is constant, given the covariates.")
+    return Z, scales
 
 
 def _grouped(construct: Callable[[Floats], Floats], correlation: Floats, labels: np.ndarray) -> Floats:

@@ -11,6 +11,8 @@
 #   {glue:text}`printed`.
 
 # %% tags=["checks"]
+import pandas as pd
+
 import logitfdr as lf
 from logitfdr import plots
 from logitfdr.publishing.page import glue, show
@@ -22,9 +24,12 @@ results = load_study("knockoffs").results([{"delta": 2, "sparsity": 0.2, "kappa2
 power = results.groupby("fdr").tpp.agg(["mean", "sem"])
 
 figure, (ax,) = plots.panels(1, height=2.7)
+drawn = {}
 for as_printed, label in ((False, "corrected"), (True, "as printed")):
     curve = lf.tradeoff(model, "knockoff", as_printed=as_printed)
     ax.plot(curve.fdp_hat, curve.tpp, label=label)
+    drawn[label] = pd.DataFrame({"level": curve.fdp_hat, "power": curve.tpp})
+drawn["simulated"] = power.reset_index().set_axis(["level", "power", "standard_error"], axis=1)
 ax.errorbar(power.index, power["mean"], 2 * power["sem"], fmt="o", color="black", label="simulated")
 ax.set(xlim=(0, 0.52), ylim=(0, 0.55), xlabel="false discovery rate allowed", ylabel="share of signals found")
 ax.legend(loc="lower right")
@@ -34,6 +39,7 @@ show(
     caption=f"""The power of knockoffs with 2,000 samples, 1,000 predictors and 200 signals. Curves are
         computed live. Points are {results.attrs["source"]}, with two standard errors.""",
     alt="Power rises with the level. Simulated points follow the corrected curve, above the printed one.",
+    data=pd.concat(drawn, names=["series"]).reset_index("series"),
 )
 glue(
     simulated=f"{power['mean'][0.2]:.0%}",

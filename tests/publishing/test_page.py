@@ -11,7 +11,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from pybtex.database import parse_string
 
-from logitfdr.publishing import figures, parameters, plain
+from logitfdr.publishing import page, parameters, plain
 from logitfdr.publishing.page import literal, markdown_table
 from logitfdr.publishing.plain import plain_markdown, references
 
@@ -49,23 +49,14 @@ def test_a_work_without_a_journal_can_be_cited(monkeypatch):
     assert "*Statistics*" in references("{cite:t}`b`")[0]
 
 
-def test_a_figures_numbers_are_those_drawn():
-    figure, ax = plt.subplots()
-    ax.plot([1, 2], [3, 4], label="curve")
-    ax.axhline(9)
-    ax.errorbar([5], [6], [0.5], fmt="o", label="mean")
-    ax.bar([7], [8], label="bar")
-    numbers = pd.read_csv(io.StringIO(figures.numbers(figure).to_csv()))
-    plt.close(figure)
-    points = {
-        ("curve", 1, 3),
-        ("curve", 2, 4),
-        ("mean", 5, 6),
-        ("mean", 5, 5.5),
-        ("mean", 5, 6.5),
-        ("bar", 7, 8),
-    }
-    assert set(zip(numbers.series, numbers.x, numbers.y, strict=True)) == points
+def test_a_figure_offers_its_own_table_and_a_snapshot_sees_each_column(monkeypatch):
+    shown = []
+    monkeypatch.setattr(page, "display", lambda data, raw, metadata: shown.append((data, metadata)))
+    data = pd.DataFrame({"method": ["a", "b"], "data_sets": [5000, 5000], "fdr": [0.1, 0.102]})
+    page.show(plt.subplots()[0], "fig-test", caption="A caption.", alt="A picture.", data=data)
+    output, metadata = shown[0]
+    assert pd.read_csv(io.StringIO(metadata[page.KEY]["files"][".csv"])).equals(data)
+    assert "0.101" in output["text/plain"]
 
 
 @pytest.mark.parametrize(

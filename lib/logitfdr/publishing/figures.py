@@ -2,15 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator
 from typing import Any
 
 import matplotlib.pyplot as plt
-import numpy as np
-import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.collections import PathCollection, QuadMesh
-from matplotlib.container import BarContainer, ErrorbarContainer
 from matplotlib.figure import Figure
 
 from . import legends
@@ -18,48 +12,6 @@ from . import legends
 FOR_SITE = "LOGITFDR_SITE"  # set in a chapter's environment when its figures are wanted as SVG too
 PHONE_WIDTH = 4.0  # inches, at which type of 10 points is about 12 pixels high on a phone
 _LEAST_PANEL = 2.8  # inches of height, which a label such as "false discovery proportion" needs
-
-
-def numbers(figure: Figure) -> pd.DataFrame:
-    """Everything drawn at data coordinates, with a row for each point."""
-    parts = [
-        pd.DataFrame(np.ma.filled(points, np.nan), columns=["x", "y"]).assign(
-            panel=ax.get_title() or ax.get_title("left") or str(panel),
-            series=f"series {number}" if not label or label.startswith("_") else label,
-            mark=mark,
-            x_axis=ax.get_xlabel(),
-            y_axis=ax.get_ylabel(),
-        )
-        for panel, ax in enumerate(figure.axes, 1)
-        for number, (label, mark, points) in enumerate(_series(ax), 1)
-        if len(points)
-    ]
-    if not parts:
-        raise ValueError("No numbers can be read off this figure: pass them as `data`.")
-    return pd.concat(parts, ignore_index=True)[["panel", "series", "mark", "x_axis", "y_axis", "x", "y"]]
-
-
-def _series(ax: Axes) -> Iterator[tuple[Any, str, Any]]:
-    if ax.images or any(isinstance(collection, QuadMesh) for collection in ax.collections):
-        raise ValueError("A map's numbers cannot be read off the figure: pass them as `data`.")
-    labels: dict[Any, Any] = {}
-    for group in ax.containers:
-        if isinstance(group, ErrorbarContainer):
-            labels |= dict.fromkeys(group.get_children(), group.get_label())
-        elif isinstance(group, BarContainer):
-            upright = group.orientation == "vertical"
-            places = [bar.get_center()[0 if upright else 1] for bar in group]
-            points = np.column_stack([places, group.datavalues])  # type: ignore[list-item]
-            yield group.get_label(), "bar", points if upright else points[:, ::-1]
-    for line in ax.lines:
-        if line.get_transform() == ax.transData:
-            yield labels.get(line, line.get_label()), "line or points", line.get_xydata()
-    for marks in ax.collections:
-        if isinstance(marks, PathCollection):
-            yield marks.get_label(), "points", marks.get_offsets()
-        elif marks.get_paths():
-            ends = np.concatenate([path.vertices for path in marks.get_paths()])
-            yield labels.get(marks, marks.get_label()), "ends of an interval", ends
 
 
 def render(figure: Figure) -> tuple[bytes, dict[str, str]]:

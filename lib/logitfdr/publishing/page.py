@@ -97,26 +97,33 @@ def _table_line(cells: list[str]) -> str:
     return f"| {' | '.join(escaped)} |"
 
 
-def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFrame | None = None) -> None:
+def show(figure: Figure, name: str, *, caption: str, alt: str, data: pd.DataFrame) -> None:
     """Show a figure and close it.
 
-    `name` begins with "fig-", is unique in the book, and is the label for the role `numref`. The CSV
-    for download is `data`, or else what the figure's lines, points, bars and bands hold.
+    `name` begins with "fig-", is unique in the book, and is the label for the role `numref`. `data` holds
+    all that the figure draws, in named columns, and is its CSV for download.
     """
     if not re.fullmatch(r"fig-[a-z0-9-]+", name) or not caption.strip() or not alt.strip():
         raise ValueError(f"A figure needs a name such as 'fig-power', a caption and alt text: see {name!r}.")
     caption = " ".join(caption.split())
     alt = " ".join(alt.split())
-    numbers = figures.numbers(figure) if data is None else data
-    size = numbers.select_dtypes("number").abs().replace(float("inf"), None).mean().sum()
     png, drawings = figures.render(figure)
     _display(
-        {"image/png": base64.b64encode(png).decode(), "text/plain": f"<{name}, of mean size {size:.3g}>"},
+        {
+            "image/png": base64.b64encode(png).decode(),
+            "text/plain": f"<{name}, of mean sizes {_sizes(data)}>",
+        },
         {"image/png": {"width": round(100 * figure.get_figwidth()), "alt": alt}},
         figure={"name": name, "caption": caption, "alt": alt},
-        files={".csv": numbers.to_csv(index=False, float_format="%.6g"), **drawings},
+        files={".csv": data.to_csv(index=False, float_format="%.6g"), **drawings},
     )
     _display({"text/markdown": plain_markdown(f"**{{numref}}`{name}`.** {caption}"), "text/plain": caption})
+
+
+def _sizes(data: pd.DataFrame) -> str:
+    """A number for each numeric column, by which a snapshot notices that a figure has changed."""
+    sizes = data.select_dtypes("number").astype(float).abs()
+    return " ".join(f"{size:.3g}" for size in sizes[sizes < float("inf")].mean().round(6))
 
 
 def _display(data: dict[str, str], metadata: dict[str, Any] | None = None, **for_book: Any) -> None:

@@ -62,7 +62,7 @@ X = orthogonalised(expanded)
 #
 # $$
 # X\beta = UDV^\top\beta = (UV^\top)(VDV^\top\beta).
-# $$ (eq-rotation)
+# $$ (eq-orthogonalised)
 #
 # The new coefficients are $VDV^\top\beta$. The paper's text has $\operatorname{diag}(D)\,\beta$, a slip from
 # which it computes nothing. But it hides that each new coefficient mixes all the old ones. A sparse $\beta$

@@ -86,6 +86,14 @@ def test_every_point_is_optimal(rows, features, factor, kind, intercept, weighte
     assert violation(X, y, lf.lasso_path(X, y, None, intercept, weights), weights, intercept) <= 1e-4
 
 
+def test_columns_that_share_a_large_mean_are_fitted_without_an_intercept():
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        X = 1000 + random.normal(size=(60, 30))
+        y = 1.0 * (random.logistic(size=60) < 2 * (X[:, 0] - 1000))
+        assert violation(X, y, lf.lasso_path(X, y, intercept=False), np.ones(30), False) <= 1e-4
+
+
 def test_far_down_the_path_of_near_copies():
     table = lf.load_wisconsin()
     X, y = with_products(table[0]).to_numpy(), np.asarray(table[1], float)

@@ -111,8 +111,9 @@ class Solver:
     def _descend(self, lam: float, tolerance: float, screen: float) -> None:
         problem = self.problem
         penalty = lam * self.penalty_per_lam
+        astray = False
         for attempt in range(_MOST_FACTORS):
-            stalled = attempt == _FACTORS_IN_SINGLE
+            stalled = astray or attempt == _FACTORS_IN_SINGLE
             if stalled:
                 self.precision = np.float64
             if problem.Z.dtype == np.float32 and (stalled or self._needs_double(penalty * tolerance)):
@@ -139,11 +140,23 @@ class Solver:
                 screen * self.penalty_per_lam,
             )
             self.outgrown_size = self.size if self.size == len(self.factor.active) else 0
-            if converged:
+            if converged and math.isfinite(self.log_odds[0]):
                 return
+            # A fit of zeros has a loss below the number of rows, so no better fit pays more than that.
+            astray = not penalty * (problem.weights @ np.abs(self.coef)) < len(self.signs)
+            if astray:
+                self._go_back()
         raise NoSolutionError(
             f"The lasso did not converge at lam = {lam:.3g}. Use a larger penalty, or columns of like scales."
         )
+
+    def _go_back(self) -> None:
+        """Return to the last fit. With nearly identical columns, rounding can send a step far astray."""
+        self.coef[:] = self.previous_coef
+        self.log_odds[:] = self.coef @ self.problem.Z
+        self.score[:] = 0
+        self.checked[:] = 0
+        self.ceiling[:] = 0
 
     def approximate_loo(self) -> Floats:
         """Each row's log odds had it been left out, from one Newton step on the active columns."""

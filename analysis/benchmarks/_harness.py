@@ -1,5 +1,6 @@
 """Times our code and its peers in one run. A benchmark is a file here whose `run()` yields `row(...)`s."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -14,7 +15,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
-SHARED = ROOT.parent / "shared"
 PEERS = Path(os.environ.get("LOGITFDR_PEERS", ROOT / "_build" / "peers"))
 ENVIRONMENTS = {"knockpy": "py", "hidimstat": "py", "adelie": "adelie"}  # adelie needs an older NumPy
 BUDGET = 1.0  # seconds: a call is repeated until it has used this, up to REPEATS times, and the best counts
@@ -60,6 +60,32 @@ def measure(call, memory=True):
     if memory and min(times) < BUDGET:  # the first call may have counted the loading of compiled code
         peak = _peak(call)
     return Timing(min(times), peak, value)
+
+
+def measure_beside(theirs, call):
+    """Time a call as often as the peer was, since the best of more tries would be lower."""
+    if theirs.skipped:
+        return measure(call)
+    repeats = min(math.ceil(BUDGET / theirs.seconds), REPEATS)
+    call()  # loads the compiled code, as the peer's time leaves out loading its own
+    times = []
+    for _ in range(repeats):
+        start = time.process_time()
+        value = call()
+        times.append(time.process_time() - start)
+    return Timing(min(times), _peak(call), value)
+
+
+def mean_time(timings):
+    """The first of some data sets' timings, with the mean of their seconds."""
+    return timings[0]._replace(seconds=np.mean([timing.seconds for timing in timings]))
+
+
+def mean_scores(timings):
+    """The FDR and power, in words, of timings whose values are a `score`."""
+    fdr = np.mean([timing.value["fdp"] for timing in timings])
+    power = np.mean([timing.value["tpp"] for timing in timings])
+    return f"FDR {fdr:.2f}, power {power:.2f}"
 
 
 def command(*words, env=None, repeats=3):

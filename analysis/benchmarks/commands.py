@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from _harness import SHARED, Timing, command, row
+from _harness import command, row
 
 import logitfdr as lf
 from logitfdr.compendium import DATA
@@ -19,22 +19,25 @@ def table(folder, rows, features):
     return str(folder / "table.csv")
 
 
+def first_runs(wisconsin):
+    """With nothing compiled yet, as after installing: the default, and then the knockoff filter."""
+    with tempfile.TemporaryDirectory() as cache:
+        for options in ([], ["--method", "knockoff"]):
+            task = " ".join(["logitfdr select", *options])
+            words = ["logitfdr", "select", *wisconsin, *options]
+            first = command(*words, env={"NUMBA_CACHE_DIR": cache}, repeats=1)
+            yield row(f"{task}, first run", "569 × 30", first, note="compiles its kernels")
+            yield row(task, "569 × 30", command(*words, env={"NUMBA_CACHE_DIR": cache}))
+
+
 def run():
     yield row("logitfdr --help", "", command("logitfdr", "--help"))
+    yield from first_runs([DATA / "wisconsin.csv", "--target", "diagnosis"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        wisconsin = command("logitfdr", "select", str(DATA / "wisconsin.csv"), "--target", "diagnosis")
-        yield row("logitfdr select", "569 × 30", wisconsin)
-        for rows, features in [(10_000, 200), (100_000, 200)]:
+        for rows, features in [(10_000, 200), (100_000, 200), (100, 10_000)]:
             timing = command("logitfdr", "select", table(folder, rows, features), "--target", "y", repeats=1)
-            yield row("logitfdr select", f"{rows:,} × {features}", timing)
-        arcene = SHARED / "data" / "arcene_train"
-        timing = Timing(skipped="../shared is absent")
-        if SHARED.is_dir():
-            timing = command(
-                "logitfdr", "select", f"{arcene}.data", "--labels", f"{arcene}.labels", repeats=1
-            )
-        yield row("logitfdr select", "100 × 10,000", timing)
+            yield row("logitfdr select", f"{rows:,} × {features:,}", timing)
         for chapter in chapter_names():
             timing = command("logitfdr", "run", chapter, "--out", str(folder / "page.html"), repeats=1)
             yield row(f"logitfdr run {chapter}", "paper", timing)

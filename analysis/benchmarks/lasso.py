@@ -1,7 +1,7 @@
 """The lasso path against glmnet and adelie, on glmnet's own penalties."""
 
 import numpy as np
-from _harness import Timing, in_python, in_r, measure, planted, row
+from _harness import Timing, in_python, in_r, measure_beside, planted, row
 from scipy.special import expit
 
 import logitfdr as lf
@@ -54,7 +54,6 @@ def compare(rows, features, correlation):
     size = f"{rows:,} × {features:,}, correlation {correlation:g}"
     grid = in_r("glmnet", PATH.format(""), "fit$lambda", X=X, y=y)
     lams = lf.to_glmnet(lf.lasso_path(X, y).lams, features) if grid.skipped else grid.value
-    ours = measure(lambda: lf.lasso_path(X, y, lf.from_glmnet(lams, features)))
     for peer in (glmnet, adelie):
         default = peer(X, y, lams, 0)
         cases = {
@@ -62,6 +61,7 @@ def compare(rows, features, correlation):
             "lasso path, equal accuracy": (at_equal_accuracy(peer, X, y, lams, default), 8),
         }
         for task, (theirs, goal) in cases.items():
+            ours = measure_beside(theirs, lambda: lf.lasso_path(X, y, lf.from_glmnet(lams, features)))
             note = "" if theirs.skipped else f"its KKT violation {violation(X, y, lams, theirs.value):.0e}"
             yield row(task, size, ours, peer.__name__, theirs, goal, note)
 

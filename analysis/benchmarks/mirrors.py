@@ -1,12 +1,18 @@
 """The debiased lasso against hidimstat's linear one, and the Gaussian mirror against p separate fits."""
 
 import numpy as np
-from _harness import in_python, measure, planted, row
+from _harness import in_python, mean_scores, mean_time, measure, measure_beside, planted, row
+from logitfdr.analysis.shared.scores import score
+from scipy.special import ndtr
 from sklearn.linear_model import LogisticRegression
 
 import logitfdr as lf
 from logitfdr.preparing.data import Data
 from logitfdr.selection.mirrors.gaussian_mirror import mirror_statistics
+from logitfdr.selection.thresholds import bh_levels
+
+DATA_SETS = 4
+HIDIMSTAT_SETUP = "model = hidimstat.DesparsifiedLasso(random_state=0)"
 
 
 def one_by_one(X, y, noise):
@@ -36,25 +42,32 @@ def one_by_one(X, y, noise):
     return statistic
 
 
+def debiased(seed):
+    """Our timing and the peer's on one data set, with the FDP and TPP of their p-values at level 0.1."""
+    X, y, truth = planted(500, 1000, 10, correlation=0.5, kappa2=9, seed=seed)
+    theirs = in_python("hidimstat", HIDIMSTAT_SETUP, "model.fit_importance(X, y)", "model.pvalues_", X=X, y=y)
+    ours = measure_beside(theirs, lambda: lf.debiased_lasso(X, y))
+    own_p_values = 2 * ndtr(-np.abs(ours.value.coef / ours.value.se))
+    other_p_values = np.ones(len(truth)) if theirs.skipped else theirs.value
+    ours = ours._replace(value=score(bh_levels(own_p_values) <= 0.1, truth))
+    theirs = theirs._replace(value=score(bh_levels(other_p_values) <= 0.1, truth))
+    return ours, theirs
+
+
 def run():
-    wide, labels, _ = planted(500, 1000, 20, correlation=0.5)
-    theirs = in_python(
-        "hidimstat", "", "hidimstat.DesparsifiedLasso().fit_importance(X, y)", X=wide, y=labels
+    ours, theirs = zip(*map(debiased, range(DATA_SETS)), strict=True)
+    note = (
+        "another estimator: ours is logistic, and it fits a line to the labels. "
+        f"{mean_scores(ours)}; its {mean_scores(theirs)}; means of {DATA_SETS} data sets"
     )
-    yield row(
-        "debiased lasso",
-        "500 × 1,000",
-        measure(lambda: lf.debiased_lasso(wide, labels)),
-        "hidimstat",
-        theirs,
-        10,
-    )
+    peer = "hidimstat's linear one"
+    yield row("debiased lasso", "500 × 1,000", mean_time(ours), peer, mean_time(theirs), 10, note)
 
     X, y, _ = planted(3000, 500, 50, correlation=0.2, kappa2=2)
     noise = np.random.default_rng(1).standard_normal((500, 3000), dtype=np.float32)
     data = Data.checked(X, y)
-    ours = measure(lambda: mirror_statistics(data, noise))
     theirs = measure(lambda: one_by_one(data.X, y, noise.astype(float)), memory=False)
+    ours = measure_beside(theirs, lambda: mirror_statistics(data, noise))
     gap = np.abs(ours.value - theirs.value).max() / np.abs(theirs.value).max()
     note = f"statistics differ by {gap:.0e} of the largest"
     yield row("Gaussian mirror", "3,000 × 500", ours, "p warm-started fits", theirs, 20, note)

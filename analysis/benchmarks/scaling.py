@@ -1,9 +1,8 @@
 """Each fit and method at a usual size, with ten times the rows, and with ten times the columns."""
 
-import tempfile
 from functools import partial
 
-from _harness import command, measure, planted, row
+from _harness import measure, planted, row
 
 import logitfdr as lf
 from logitfdr.methods import DEFAULT, METHODS
@@ -11,7 +10,6 @@ from logitfdr.methods import DEFAULT, METHODS
 USUAL = (1000, 100)
 TALL = (10_000, 100)
 WIDE = (1000, 1000)
-FIRST_CALL = "import logitfdr as lf; lf.lasso_path(*lf.Model(2, 0.1, 4).draw(100, rng=0)[:2])"
 
 
 def select(method):
@@ -33,10 +31,3 @@ def run():
         for rows, features in samples if task in ANY_SHAPE else (USUAL, TALL):
             X, y = samples[rows, features]
             yield row(task, f"{rows:,} × {features:,}", measure(partial(function, X, y)))
-    with tempfile.TemporaryDirectory() as cache:
-        for task in ("first ever lasso_path, compiling", "first lasso_path of a later process"):
-            yield row(
-                task,
-                "200 × 100",
-                command("python", "-c", FIRST_CALL, env={"NUMBA_CACHE_DIR": cache}, repeats=1),
-            )

@@ -1,7 +1,7 @@
 """A tuned fit against cv.glmnet with ten folds, with the loss of each on 5,000 new rows."""
 
 import numpy as np
-from _harness import in_r, measure, planted, row
+from _harness import in_r, mean_time, measure_beside, planted, row
 
 import logitfdr as lf
 from logitfdr.logistic import log_loss
@@ -16,17 +16,13 @@ def losses(rows, features, correlation, seed):
     labels = y[rows:]
     X = np.asfortranarray(X[:rows])
     y = y[:rows]
-    ours = measure(lambda: lf.tune_lasso(X, y))
     theirs = in_r("glmnet", CALL, 'as.matrix(coef(fit, s = "lambda.min"))', X=X, y=y)
+    ours = measure_beside(theirs, lambda: lf.tune_lasso(X, y))
     if theirs.skipped:
         return ours, theirs
     own = log_loss(ours.value.intercept + new @ ours.value.coef, labels).mean()
     other = log_loss(theirs.value[0] + new @ theirs.value[1:], labels).mean()
     return ours._replace(value=own), theirs._replace(value=other)
-
-
-def mean_time(timings):
-    return timings[0]._replace(seconds=np.mean([timing.seconds for timing in timings]))
 
 
 def compare(rows, features, correlation, data_sets):

@@ -3,9 +3,9 @@
 #
 # **Is a low power the method's fault, or the data's?** There is a curve that no method can pass, and it can
 # be computed. In the setting below, if {glue:text}`level` of the discoveries may be false, at most
-# {glue:text}`best` of the signals can be found. Knockoffs find {glue:text}`knockoff`, the lasso
-# {glue:text}`lasso`, and one split of the data {glue:text}`ds`. Neither paper has this curve. It follows from
-# {cite:t}`barbier2019`.
+# {glue:text}`best` of the signals can be found. The lasso finds {glue:text}`lasso` if it is told where to
+# stop. Knockoffs, which must estimate where, find {glue:text}`knockoff`, and one split of the data
+# {glue:text}`ds`. Neither paper has this curve. It follows from {cite:t}`barbier2019`.
 
 # %% tags=["parameters"]
 delta = 2.0  # samples per predictor
@@ -35,6 +35,7 @@ from logitfdr.theory.best import best_fixed_point, fixed_points, hard_phase
 from logitfdr.words import plural
 
 checks.number("sparsity", sparsity, 0, 1)
+checks.count("replications", replications, 2, 100_000)
 checks.count("default_replications", default_replications, 2, 100_000)
 plots.use_style()
 

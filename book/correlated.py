@@ -33,6 +33,8 @@ from logitfdr.studies import load_study
 from logitfdr.words import listed
 
 checks.number("correlation", correlation, 0, 1)
+if replications is not None:
+    checks.count("replications", replications, 2, 100_000)
 checks.count("features", features, 20, 2500)
 checks.count("The number of signals, sparsity · features,", round(sparsity * features), 1, features - 1)
 plots.use_style()
@@ -308,11 +310,12 @@ table(
     formats=".2f",
 )
 bound = lasso_powers["independent"]
-above = [name for name, tpp in lasso_powers.items() if tpp - 2 * tpp.error > bound]
+# A gain counts if it exceeds two standard errors, and is large enough to show in the table.
+above = [name for name, tpp in lasso_powers.items() if tpp - bound > max(2 * tpp.error, 0.01)]
 if above:
-    say(f"Of these, only {listed(above)} can be told to beat the independent design, by two standard errors.")
+    say(f"Here the independent design is measurably beaten by {listed(above)}.")
 else:
-    say("At these parameters, no design beats the independent one by more than two standard errors.")
+    say("At these parameters, no design measurably beats the independent one.")
 
 # %% [markdown]
 # Why can null blocks help? Ten nulls that are nearly copies get nearly the same score, so they have little

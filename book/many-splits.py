@@ -4,13 +4,15 @@
 # **One split is a lottery: another seed gives another list. Can many splits be combined?** Yes, and section 5
 # of {cite:t}`li2023` makes that cheap. In its setting with more predictors than rows, combining takes the
 # power from {glue:text}`once` to {glue:text}`often`. But the combined list has no general guarantee. With
-# strong signals its FDR is far below the level, and in that same setting it is {glue:text}`excess` at level
-# 0.1. Read to the letter, the rule can also discard every strong signal, so we change how it treats ties.
+# strong signals its FDR is far below the level. With that setting's many weak ones, the fast form has an FDR
+# of {glue:text}`excess` at level 0.1. Read to the letter, the rule can also discard every strong signal, so
+# we change how it treats ties.
 
 # %% tags=["parameters"]
 features = 2000  # columns, in the experiment with ideal splits
 signals = 60
-strengths = [1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0]  # a signal's mean on one half, in standard errors
+# A signal's mean on one half, in standard errors:
+strengths = [1.0, 1.5, 2.0, 2.5, 3.0, 4.0, 5.0, 6.0]
 splits = 50
 fdr = 0.1  # the level
 replications = 300
@@ -35,13 +37,14 @@ checks.count("The number of strengths", len(strengths), most=20)
 for strength in strengths:
     checks.number("strengths", strength)
 checks.count("splits", splits, 2, 1000)
+checks.count("replications", replications, 2, 100_000)
 plots.use_style()
 
 # %% [markdown]
 # (sec-aggregation)=
 # ## Inclusion rates
 #
-# *Multiple data splitting* (MDS, or `mds` in `select`) runs the method of {doc}`mirrors` on $T$ random
+# *Multiple data splitting* (MDS, or `mds` in `select`) runs {ref}`data splitting <sec-mirror>` on $T$ random
 # splits, each at level $q$, and gets the lists $S_1, \dots, S_T$ {cite:p}`dai2022`. Each list shares one unit
 # of credit among its members. A column's *inclusion rate* is its mean credit,
 #
@@ -73,8 +76,8 @@ plots.use_style()
 # \end{aligned}
 # $$ (eq-tie-counts)
 #
-# These count the members of the tie that the budget reaches, and all of them. If $I_{(m)} > 0$, our `mds` and
-# `mds-fast` select
+# The first counts the members of the tie that the budget reaches, and the second counts them all. If
+# $I_{(m)} > 0$, our `mds` and `mds-fast` select
 #
 # $$
 # S = \begin{cases}
@@ -110,9 +113,9 @@ table(pd.DataFrame(example, pd.RangeIndex(1, 6, name="Column")), "Five inclusion
 # (sec-mds-argument)=
 # ## When is the FDP small?
 #
-# Section 4 of the paper argues that the proofs for MDS {cite:p}`dai2022,dai2023` concern a special regime, in
-# which the FDP tends to *zero*, and not just to something below $q$. Its Lemma 1 is illegible in our copy, so
-# what follows is our own version of the argument. Take three sums of rates:
+# Section 4 of the paper suggests that the proofs for MDS {cite:p}`dai2022,dai2023` concern a special regime,
+# in which the FDP tends to *zero*, and not just to something below $q$. Its Lemma 1 is illegible in our copy,
+# so what follows is our own version of the argument. Take three sums of rates:
 #
 # - $N$, over the nulls. By {eq}`eq-inclusion` this is the mean FDP of the $T$ lists.
 # - $D$, over the discarded columns.
@@ -142,14 +145,15 @@ table(pd.DataFrame(example, pd.RangeIndex(1, 6, name="Column")), "Five inclusion
 #
 # That agrees with what we can read of the lemma, which has two terms that vanish and one that stays away from
 # zero. The second condition needs strong signals. Outside that regime, the argument does not hold the FDR to
-# $q$, or to anything else.
+# $q$.
 #
 # (sec-ideal-splits)=
 # ## With ideal splits
 #
 # To see the rule alone, we give it splits that are beyond reproach. By {eq}`eq-sum-difference` the halves'
 # mean belongs to the data, and their difference to the split. So we draw the first once and the second $T$
-# times, with independent columns. Each single list then holds its FDR exactly, as knockoffs do.
+# times, with independent columns. Each single list then provably holds its FDR, as knockoffs do. A signal's
+# *strength* is its mean on one half, in standard errors.
 
 # %%
 setting = {"features": features, "signals": signals, "splits": splits, "fdr": fdr}
@@ -158,7 +162,7 @@ ideal = load_study("mirrors_aggregation").results(settings, replications)
 points = mean_scores(ideal, ["method", "strength"])
 names = {"ds": "one split", "mds": "MDS, our ties", "mds-as-printed": "MDS as printed"}
 show(
-    draw_rates(points, "strength", "signal's mean on a half", names, fdr),
+    draw_rates(points, "strength", "strength", names, fdr),
     "fig-ideal-splits",
     caption=f"One split and {splits} splits in the Gaussian model, at level {fdr:g}, with "
     f"{plural(signals, 'signal')} among {features:,} columns. Means of {replications:,} draws, "

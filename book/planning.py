@@ -51,11 +51,6 @@ plots.use_style()
 # where the mean is over the data and over the signals' places, signs and sizes. So power is a share of the
 # signals, and not the chance of finding any one. Given the power and two of its three arguments,
 # `sample_size` solves for the third. The rest of this chapter says how $\Pi$ is computed.
-#
-# The usual formula for logistic regression plans one test of one predictor {cite:p}`hsieh1998`. Formulas for
-# the FDR plan many tests, each of which ignores the other predictors {cite:p}`jung2005`. Here all predictors
-# are in one model, as in section 2.3.1 of {cite:t}`zhou2024`, who read a sample size off a family of
-# tradeoff curves.
 
 # %% tags=["show-input"]
 study = {
@@ -110,11 +105,11 @@ show(
     alt="Rising curves of power, each against the quantity that its plan solves for.",
     data=pd.concat(curves),
 )
-by_level = f"It needs a level of {level.fdr:.2g}" if level else "No level gives it"
-by_effect = f"it needs an odds ratio of {effect.odds_ratio:.2f}" if effect else "no odds ratio gives it"
+by_level = f"a level of {level.fdr:.3g} is enough" if level else "no level is enough"
+by_effect = f"one of {effect.odds_ratio:.3f}, or its inverse, is enough" if effect else "none is enough"
 say(f"""
-    Suppose that there are only {budget:,} samples, and that a power of {0.9 * power:.2g} will do. {by_level}
-    at the planned odds ratio. At the planned level, {by_effect}.
+    Suppose that there are only {budget:,} samples, and that a power of {0.9 * power:.3g} will do. At the
+    planned odds ratio, {by_level}. If instead the level stays and the odds ratio may change, {by_effect}.
 """)
 
 # %% [markdown]
@@ -210,15 +205,15 @@ table(
 # (sec-finite)=
 # ## Independent predictors: from the limit to a finite study
 #
-# The theory of {doc}`equations` is a limit, in which $n$, $p$ and $k$ grow together at fixed ratios
-# $\delta = n/p$ and $s = k/p$. A real study may have ten signals. The limit still describes each *single*
-# predictor's statistic well. What it misses is the rule that turns $p$ statistics into a selection. So we
-# draw the statistics from their limiting law, apply the real rule, and average over many such draws. No
+# The {doc}`first paper's theory <equations>` is a limit, in which $n$, $p$ and $k$ grow together at fixed
+# ratios $\delta = n/p$ and $s = k/p$. A real study may have ten signals. The limit still describes each
+# *single* predictor's statistic well. What it misses is the rule that turns $p$ statistics into a selection.
+# So we draw the statistics from their limiting law, apply the real rule, and average over many such draws. No
 # regression is fitted, and the draws are fixed, so a plan is quick and repeatable.
 #
 # ### Knockoffs
 #
-# The filter of {doc}`knockoffs` gives each predictor a statistic $W$, which is large for a signal and
+# The {doc}`knockoff filter <knockoffs>` gives each predictor a statistic $W$, which is large for a signal and
 # symmetric about zero for a null.
 #
 # 1. The limit {eq}`eq-lcd-limit` gives $P(W \ge t)$ and $P(W \le -t)$ at every $t$, for a signal and for a
@@ -253,11 +248,11 @@ show(
 # %% [markdown]
 # ### The default method
 #
-# The method of {doc}`selecting` ranks predictors by their posterior probability of being a signal. It has no
-# least number of discoveries, and can find a lone signal. Its power takes three steps.
+# The {doc}`default method <selecting>` of `select` ranks predictors by their posterior probability of being a
+# signal. It has no least number of discoveries, and can find a lone signal. Its power takes three steps.
 #
-# **1. The noise.** Let $b_j$ be predictor $j$'s log odds ratio per standard deviation. As {doc}`best`
-# derives, a posterior sees it through Gaussian noise:
+# **1. The noise.** Let $b_j$ be predictor $j$'s log odds ratio per standard deviation. As
+# {ref}`the best method's theory <sec-best-equations>` shows, a posterior sees it through Gaussian noise:
 #
 # $$
 # \hat b_j \sim N(b_j, \sigma^2), \qquad \sigma^2 = \frac{1}{n\, J(\xi)} .
@@ -275,10 +270,11 @@ show(
 # \end{gathered}
 # $$ (eq-plan-explained)
 #
-# and alternate the two equations until they agree. The changes are heuristic, and {ref}`sec-plans-hold` tests
-# them. The terms in $k$ take a signal's own share out of what is explained, since it cannot help to find
-# itself, and count half of that share as known. The factor $1 - \psi$ allows for the method's prior, under
-# which effects vary by 15% even when they are really equal: $\psi$ is the relative error that this leaves.
+# and alternate the two equations until they agree. The changes are heuristic, and we test them
+# {ref}`below <sec-plans-hold>`. The terms in $k$ take a signal's own share out of what is explained, since it
+# cannot help to find itself, and count half of that share as known. The factor $1 - \psi$ allows for the
+# method's prior, under which effects vary by 15% even when they are really equal: $\psi$ is the relative
+# error that this leaves.
 #
 # **2. The posterior.** The method's prior is a *spike and slab*. A coefficient is zero with probability
 # $1 - \pi$, and otherwise has the density $f$ of {eq}`eq-slab`, a mixture of three Gaussians. Write $\phi$
@@ -323,7 +319,7 @@ show(
 # of the labels' variance.
 #
 # (sec-correlated)=
-# ## Correlated predictors
+# ## Plans with correlated predictors
 #
 # Give a `correlation` $r$, for a *chain* in which predictors $i$ and $j$ have the correlation
 # $\Sigma_{ij} = r^{|i-j|}$. Or give a `pilot`, a table of the predictors from an earlier study. Its
@@ -356,9 +352,10 @@ show(
 # - named if, besides, $z_j(S^+)$ and $z_j(A)$ both exceed $\Phi^{-1}(1 - q)$, a one-sided test at the level;
 # - selected by a method without sets, such as knockoffs, if $z_j(A) > \tau$.
 #
-# The threshold $\tau$ is set so that independent predictors get the power of {ref}`sec-finite`. The
-# approximate power $\tilde\Pi(n)$ is the share of many drawn signals that pass. It takes a fraction of a
-# second, and supplies the correlated rows of a plan's table.
+# The threshold $\tau$ is set so that independent predictors get
+# {ref}`the power that was derived above <sec-finite>`. The approximate power $\tilde\Pi(n)$ is the share of
+# many drawn signals that pass. It takes a fraction of a second, and supplies the correlated rows of a plan's
+# table.
 #
 # ### The simulation
 #
@@ -559,6 +556,15 @@ show(
 # Given the noise that a label implies, the linear curve lands almost on the logistic one. So the gap comes
 # from how little one bit says, and hardly from the shape of the link. If a continuous measurement lies
 # behind your yes or no, analyse the measurement.
+#
+# ## Related work
+#
+# The usual formula for logistic regression plans one test of one predictor {cite:p}`hsieh1998`. Formulas for
+# the FDR plan many tests, each of which ignores the other predictors {cite:p}`jung2005`. Here all predictors
+# are in one model, as in section 2.3.1 of {cite:t}`zhou2024`, who read a sample size off a family of tradeoff
+# curves. {cite:t}`weinstein2020` find the limiting power of knockoffs in linear models, and
+# {cite:t}`barbier2019` the limit of the posterior, on which the default method's plans rest. The steps from a
+# limit to a finite study, and the approximation for correlated predictors, are ours.
 #
 # :::{admonition} Exercise: ten times the candidates
 # :class: dropdown

@@ -2,10 +2,11 @@
 # # P-values without a scale
 #
 # **If two halves reveal the noise, why not use ordinary p-values?** One can, and section 3 of
-# {cite:t}`li2023` does. In its main setting, pooling the halves' differences into one standard error finds
-# {glue:text}`pooled` of the signals, where mirror statistics find {glue:text}`split`. But pooling needs all
-# estimates to be equally noisy, and the variant that does not has almost no power. Where the theory of the
-# MLE applies, correcting its p-values on all rows does better than either, and finds {glue:text}`whole`.
+# {cite:t}`li2023` does. On average over its Figure 1, pooling the halves' differences into one standard error
+# finds {glue:text}`pooled` of the signals, where mirror statistics find {glue:text}`split`. But pooling needs
+# all estimates to be equally noisy, and the variant that does not has almost no power there. Where the theory
+# of the MLE applies, correcting its p-values on all rows does better than either, and finds
+# {glue:text}`whole`.
 
 # %% tags=["parameters"]
 features = 500  # columns, in the experiment on unequal variances
@@ -31,6 +32,7 @@ checks.number("strength", strength)
 checks.count("The number of spreads", len(spreads), most=20)
 for spread in spreads:
     checks.number("spreads", spread, 1, 1e6, "[]")
+checks.count("replications", replications, 2, 100_000)
 plots.use_style()
 
 # %% [markdown]
@@ -82,7 +84,7 @@ plots.use_style()
 #
 # BH on these is *Cauchy BH*, or `cauchy-bh`. Our scan has the second line, and we infer the first from it. To
 # compare the methods we draw the estimates straight from the Gaussian model, independently, with scales that
-# are evenly spaced on a logarithmic axis.
+# are evenly spaced on a logarithmic axis. Their *spread* is the largest over the smallest.
 
 # %%
 setting = {"features": features, "signals": signals, "strength": strength, "correlation": 0, "fdr": fdr}
@@ -91,7 +93,7 @@ runs = load_study("mirrors_gaussian").results(settings, replications)
 points = mean_scores(runs, ["method", "spread"])
 names = {"ds": "DS", "sbh": "sBH", "cauchy-bh": "Cauchy BH"}
 show(
-    draw_rates(points, "spread", "largest scale over smallest", names, fdr),
+    draw_rates(points, "spread", "spread of the scales", names, fdr),
     "fig-unequal-variances",
     caption=f"Estimates of unequal variance, at level {fdr:g}. Of {features:,} columns, {signals:,} have a "
     f"mean of {strength:g} of their own standard errors on each half. DS uses the product. Means of "
@@ -103,7 +105,7 @@ show(
 widest = points[points.spread == max(spreads)].set_index("method")
 rates = {method: f"{row.fdp:.3f} ± {row.fdp_error:.3f}" for method, row in widest.iterrows()}
 say(f"""
-    Where the largest scale is {max(spreads):g} times the smallest, sBH has an FDR of {rates["sbh"]}, and
+    At a spread of {max(spreads):g}, sBH has an FDR of {rates["sbh"]}, and
     Cauchy BH of {rates["cauchy-bh"]}. Data splitting has {rates["ds"]}: it needs no equal variances, since a
     diagonal covariance is all that {{ref}}`its guarantee <sec-diagonal>` asks. Its power there is
     {widest.tpp["ds"]:.3f}, and that of Cauchy BH is {widest.tpp["cauchy-bh"]:.3f}.
@@ -229,7 +231,8 @@ glue(pooled=f"{means.tpp['sbh']:.0%}", split=f"{means.tpp['ds']:.0%}", whole=f"{
 # - Textbook p-values break the FDR well before $p$ nears $n$. Adjust them, or use a scale-free method.
 # - If the estimates share one scale, sBH is a little more powerful than a mirror. If not, it can lose its
 #   FDR.
-# - Cauchy BH holds its FDR at any scales, but finds next to nothing. A mirror is the better remedy.
+# - Cauchy BH holds its FDR at any scales, but needs enormous signals to find anything. A mirror also allows
+#   unequal scales, and is usually the better remedy.
 
 # %%
 glue(too_often=f"{2 * ndtr(ndtri(0.0005) * np.sqrt(5) / 3):.3f}")

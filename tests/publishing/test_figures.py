@@ -76,3 +76,18 @@ def test_a_shared_axis_with_a_label_has_its_numbers():
         ax.set(xlabel="x", ylabel="y")
     figures.render(figure)
     assert all(ax.get_xticklabels() and ax.get_yticklabels() for ax in axes)
+
+
+def test_a_phones_figure_holds_its_long_labels_and_a_panels_wide_legend(monkeypatch):
+    monkeypatch.setenv(figures.FOR_SITE, "1")
+    figure, (ax,) = plots.panels(1)
+    for name in ("a long name for the first", "a long name for the second"):
+        ax.plot([0, 1], label=name)
+    ax.set_xlabel("the correlation with the variable of the same name")
+    legend = ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=2)
+    assert set(figures.render(figure)[1]) == {".svg", "-phone.svg"}
+    figure.set_figwidth(figures.PHONE_WIDTH)
+    figure.draw_without_rendering()
+    for part in (legend, ax.xaxis.label):
+        assert figure.bbox.contains(*part.get_window_extent().min)
+        assert figure.bbox.contains(*part.get_window_extent().max)

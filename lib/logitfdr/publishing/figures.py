@@ -21,6 +21,7 @@ def render(figure: Figure) -> tuple[bytes, dict[str, str]]:
     legends.arrange(figure)
     _resize(figure, figure.get_figwidth(), figure.get_figheight() - legend_heights)
     _number_labelled_axes(figure)
+    _wrap_labels(figure)
     png = _save(figure, format="png", dpi=170)
     if not os.environ.get(FOR_SITE):
         return png, {}
@@ -75,6 +76,13 @@ def _number_labelled_axes(figure: Figure) -> None:
         for axis in (ax.xaxis, ax.yaxis):
             if axis.get_label_text() and axis.label.get_visible() and not axis.get_ticklabels():
                 axis.set_tick_params(label1On=True)
+
+
+def _wrap_labels(figure: Figure) -> None:
+    """A label or title that would run off the figure goes on to a second line, unless it holds a formula."""
+    for ax in figure.axes:
+        for text in (ax.xaxis.label, ax.yaxis.label, ax.title):
+            text.set_wrap("$" not in text.get_text())
 
 
 def _svg(figure: Figure) -> str:

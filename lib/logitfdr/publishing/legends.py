@@ -6,9 +6,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
-from matplotlib.legend import Legend
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox, ScaledTranslation
+
+_PANEL_SHARE = 0.8  # of a figure's width, at the most: its axis and label take the rest
 
 
 def arrange(figure: Figure) -> None:
@@ -16,6 +17,8 @@ def arrange(figure: Figure) -> None:
     for legend in figure.legends:
         _narrow(legend, figure.bbox.width)
     with_legends = [ax for ax in figure.axes if ax.get_legend()]
+    for ax in with_legends:
+        _narrow(ax.get_legend(), _PANEL_SHARE * figure.bbox.width)
     if with_legends:
         figure.draw_without_rendering()
     for ax in with_legends:
@@ -68,7 +71,7 @@ def _beside(ax: Axes) -> list[Axes]:
     return [other for other in ax.figure.axes if other.bbox.containsy(middle)]
 
 
-def _narrow(legend: Legend, width: float) -> None:
+def _narrow(legend: Any, width: float) -> None:
     """Deal the entries into fewer columns, until the legend fits.
 
     A legend cannot be laid out again, and one made from its `legend_handles` would lose its error bars.

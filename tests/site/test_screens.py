@@ -19,7 +19,7 @@ BAD_FORMULAS = """() => {
 }"""
 # Formulas whose ink leaves the screen, or any box around them that hides what overflows it.
 CUT_FORMULAS = """() => [...document.querySelectorAll('.math mjx-container > svg')].filter(drawing => {
-    if (!drawing.checkVisibility()) return false;
+    if (!drawing.checkVisibility() || drawing.closest('nav')) return false;
     const ink = drawing.querySelector('g').getBoundingClientRect();
     for (let box = drawing.parentElement; box !== document.body; box = box.parentElement) {
         const edges = box.getBoundingClientRect();

@@ -121,7 +121,7 @@ def _with_bookmarks(book: PdfReader, parts: dict[str, list[Any]]) -> PdfWriter:
         for article in articles:
             chapter = bookmark(article.h1.text, article["id"], part)
             for heading in article.select("h2"):
-                bookmark(heading.text, heading.parent["id"], chapter)
+                bookmark(heading.text, heading["id"], chapter)
     return writer
 
 
@@ -143,10 +143,10 @@ def _document(parts: dict[str, list[Any]]) -> str:
         contents.append(f"<p>{escape(caption)}</p>")
         for article in members:
             articles.append(article)
-            heading = article.h1.decode_contents()
+            heading = escape(article.h1.text)
             contents.append(f'<a href="#{article["id"]}"><span>{heading}</span><span>000</span></a>')
             # A PDF records where a section is only if a link leads to it.
-            contents.extend(f'<a href="#{h2.parent["id"]}" hidden></a>' for h2 in article.select("h2"))
+            contents.extend(f'<a href="#{h2["id"]}" hidden></a>' for h2 in article.select("h2"))
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf").as_uri()  # it ships the STIX fonts
     style = (BOOK / "_static" / "print.css").read_text("utf-8")
     style = style.replace("FONTS", fonts).replace("VERSION", __version__)
@@ -168,6 +168,11 @@ def _article(site: Path, name: str) -> Any:
         element.extract()
     for element in article.select("[id]"):
         element["id"] = f"{name}--{element['id']}"
+    for section in article.select("section[id]"):  # which may begin, empty, on the page before its heading
+        heading = section.select_one("h1, h2, h3, h4")
+        heading["id"] = section.attrs.pop("id")
+        for label in section.select(":scope > span[id]"):
+            heading.insert(0, label)
     article["id"] = name
     for link in article.select("a[href]:not([href*='://'])"):
         file, _, anchor = link["href"].partition("#")

@@ -70,3 +70,9 @@ def test_the_version_is_the_same_everywhere():
     assert yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))["version"] == logitfdr.__version__
     assert f"version = {{{logitfdr.__version__}}}" in (BOOK / "citing.md").read_text("utf-8")
     assert f"## {logitfdr.__version__}" in (ROOT / "CHANGELOG.md").read_text("utf-8")
+
+
+def test_the_citation_offers_no_choice_of_licence():
+    citation = yaml.safe_load((ROOT / "CITATION.cff").read_text("utf-8"))
+    assert citation["license"] == "MIT"  # its schema reads a list as "either"
+    assert "CC BY 4.0" in citation["abstract"]

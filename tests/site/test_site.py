@@ -78,3 +78,4 @@ def test_a_notebook_numbers_its_equations_and_figures_as_the_site_does(site):
 
 def test_the_front_page_links_the_pdf(site):
     assert parsed(site / "book" / "intro.html").select("article a[href='../logitfdr.pdf']")
+    assert "the-whole-book" in anchors(site / "book" / "rerunning.html")  # where it leads without a PDF

@@ -5,7 +5,6 @@ import pytest
 from pypdf import PdfReader
 
 import logitfdr as lf
-from logitfdr.publishing.pdf import _parts
 
 FOOTER = re.compile(rf"(\d+) ?logitfdr {re.escape(lf.__version__)}")
 EQUATION_NUMBER = re.compile(r"\(\d+\.\d+\)")
@@ -58,14 +57,19 @@ def test_no_page_holds_only_a_line_or_two(texts):
     assert [number for number, count in lines.items() if count < 5 and number > 1] == []
 
 
-def test_no_equations_number_is_sliced_across_two_pages(site, pages):
-    """A line that is sliced is in the text of both pages, so its number would be there once too often."""
-    articles = [article for part in _parts(site).values() for article in part]
-    written = EQUATION_NUMBER.findall(" ".join(article.text for article in articles))
-    printed = EQUATION_NUMBER.findall(" ".join(pages))
-    numbers = {number.text for article in articles for number in article.select(".eqno")}
-    assert len(numbers) > 30
-    assert [number for number in numbers if printed.count(number) > written.count(number)] == []
+def test_no_equations_number_is_sliced_by_the_edge_of_a_page(book, pages):
+    baselines = []
+
+    def note(text, frame, place, *font):
+        if EQUATION_NUMBER.fullmatch(text.strip()):
+            baselines.append((text, place[5] * frame[3] + frame[5]))
+
+    for page, text in zip(book.pages, pages, strict=True):
+        if EQUATION_NUMBER.search(text):
+            page.extract_text(visitor_text=note)
+    assert len(baselines) > 30
+    # The text of an A4 page runs from 74 to 774 points, and a digit is 7 points high.
+    assert [(text, height) for text, height in baselines if not 74 < height < 774 - 7] == []
 
 
 def test_a_pointer_to_a_page_that_is_not_printed_says_so(pages):

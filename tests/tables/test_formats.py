@@ -1,6 +1,7 @@
 """The files that studies come in: typed formats, variables in rows, and outcomes in a second file."""
 
 import datetime
+import tracemalloc
 from types import SimpleNamespace
 
 import numpy as np
@@ -287,3 +288,13 @@ def test_a_sas_catalogue_gives_labels_as_other_formats_do(base, tmp_path, monkey
     table = read_table(tmp_path / "t.sas7bdat", "outcome")
     assert list(table.X.race.cat.categories) == list(RACE.values())
     assert_same(table, base)
+
+
+def test_a_small_file_reserves_little_memory(tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n" + "".join(f"{row**2},{row % 2}\n" for row in range(30)))
+    read_table(tmp_path / "t.csv", "y")  # loads what it imports
+    tracemalloc.start()
+    read_table(tmp_path / "t.csv", "y")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20e6

@@ -20,6 +20,7 @@ ENCODINGS = ("utf-8", "windows-1252", "latin-1")  # for text with no byte-order 
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas", " ": "spaces"}
 _SAMPLED_ROWS = 100
 _SAMPLED_BYTES = 2_000_000
+_PIECE_BYTES = 4_000_000
 _END = "\0"  # a last line of our own, which only an open quotation mark would swallow
 
 
@@ -40,6 +41,17 @@ def read_delimited(path: Path, encoding: str | None) -> Cells:
         raise ValueError(str(error)) from error
 
 
+def _read_past(stream: pa.NativeFile, limit: int) -> bytes:
+    """All of a stream, or a little more than `limit` bytes. One read of that size would reserve it all."""
+    content = io.BytesIO()
+    while content.tell() <= limit:
+        piece = stream.read(_PIECE_BYTES)
+        if not piece:
+            break
+        content.write(piece)
+    return content.getvalue()
+
+
 def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
     """The file's text, and the encoding that it had."""
     try:
@@ -48,8 +60,8 @@ def _as_utf8(path: Path, encoding: str | None) -> tuple[bytes, str]:
         raise ValueError(f"There is no encoding {encoding!r}: try one such as cp1251 or gbk.") from error
     try:
         compression = "gzip" if path.suffix.lower() == ".gz" else "detect"  # which knows only small letters
-        with io.BufferedReader(pa.input_stream(path, compression)) as stream:
-            content = stream.read(MOST_BYTES + 1)
+        with pa.input_stream(path, compression) as stream:
+            content = _read_past(stream, MOST_BYTES)
     except OSError as error:
         raise ValueError(f"{path.name} cannot be read: {error}") from error
     if len(content) > MOST_BYTES:

@@ -180,6 +180,7 @@ _RECORDS = [
         title="multiple data splitting",
         function="mirrors.splitting:mds",
         statistic="inclusion rate over splits",
+        assumes=f"{_SPLITTING.assumes}. The signals are strong",
     ),
     replace(
         _SPLITTING,
@@ -194,7 +195,7 @@ _RECORDS = [
         title="multiple data splitting with one nodewise lasso",
         function="mirrors.splitting:mds_fast",
         statistic="inclusion rate over splits",
-        assumes=f"{_SPLITTING.assumes}. The signals are sparse",
+        assumes=f"{_SPLITTING.assumes}. The signals are sparse and strong",
     ),
     Method(
         name="gm",

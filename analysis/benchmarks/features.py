@@ -43,8 +43,8 @@ def discoveries_and_odds_ratios(X, y):
 
 
 def sets(folder, rows, features):
-    """Neighbours are so alike that most discoveries are sets."""
-    X, y, _ = planted(rows, features, signals=4, correlation=0.97, kappa2=5)
+    """Neighbours are nearly copies, so that discoveries are often sets."""
+    X, y, _ = planted(rows, features, signals=4, correlation=0.995, kappa2=5)
     size = f"{rows:,} × {features:,}"
     timing = measure(lambda: discoveries_and_odds_ratios(X, y))
     note = f"{len(timing.value.sets)} of {len(timing.value.discoveries)} discoveries are sets"
@@ -96,7 +96,7 @@ def limits(folder):
             timing = measure(partial(correlated_limit, features, method))
             yield row(f"limits: tradeoff, {method}, five factors", f"{features} columns", timing)
     for chapter in ("best", "correlated"):
-        for features in (100, 1000):
+        for features in (50, 500):
             few = {"features": features, "replications": 2}
             yield row(
                 f"limits: the report {chapter}", f"{features:,} columns", report(folder, chapter, **few)
@@ -126,5 +126,5 @@ def run():
         for rows, features in [(500, 100), (5000, 100), (500, 1000)]:
             yield from files(folder, rows, features)
         yield from limits(folder)
-        for features, signals in [(100, 5), (1000, 50)]:
+        for features, signals in [(50, 3), (500, 30)]:
             yield from plans(folder, features, signals)

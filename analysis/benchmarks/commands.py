@@ -8,7 +8,6 @@ import pandas as pd
 from _harness import command, row
 
 import logitfdr as lf
-from logitfdr.compendium import DATA
 from logitfdr.publishing.chapters import chapter_names
 
 
@@ -19,20 +18,8 @@ def table(folder, rows, features):
     return str(folder / "table.csv")
 
 
-def first_runs(wisconsin):
-    """With nothing compiled yet, as after installing: the default, and then the knockoff filter."""
-    with tempfile.TemporaryDirectory() as cache:
-        for options in ([], ["--method", "knockoff"]):
-            task = " ".join(["logitfdr select", *options])
-            words = ["logitfdr", "select", *wisconsin, *options]
-            first = command(*words, env={"NUMBA_CACHE_DIR": cache}, repeats=1)
-            yield row(f"{task}, first run", "569 × 30", first, note="compiles its kernels")
-            yield row(task, "569 × 30", command(*words, env={"NUMBA_CACHE_DIR": cache}))
-
-
 def run():
     yield row("logitfdr --help", "", command("logitfdr", "--help"))
-    yield from first_runs([DATA / "wisconsin.csv", "--target", "diagnosis"])
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         for rows, features in [(10_000, 200), (100_000, 200), (100, 10_000)]:

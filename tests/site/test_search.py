@@ -44,5 +44,7 @@ def test_no_snippet_can_hold_code_or_tex(site):
     sections = json.loads(script.partition("=")[2].rstrip(";\n"))
     prose = [f"{section['title']} {section['text']}" for section in sections]
     assert any("δ" in text for text in prose)
-    markup = r".{0,30}(?:\\[a-zA-Z]{2}|\\\(| \$\S|>>>|import numpy|plots\.use_style|Show the code).{0,30}"
+    markup = (
+        r".{0,30}(?:(?<!venv)\\[a-zA-Z]{2}|\\\(| \$\S|>>>|import numpy|plots\.use_style|Show the code).{0,30}"
+    )
     assert [found for text in prose for found in re.findall(markup, text)] == []

@@ -49,6 +49,8 @@ class Study:
     check : dict or sequence of dict, optional
         The cheap settings that the tests recompute, by default the first. Between them they should run
         every method that the study reports. They need not be among `settings`.
+    lacking : callable, optional
+        Says what must be installed before the study can run here, or returns an empty string.
 
     Examples
     --------
@@ -64,6 +66,7 @@ class Study:
     seed: int = 0
     paired: Sequence[str] = ()
     check: Setting | Sequence[Setting] | None = None
+    lacking: Callable[[], str] = str
 
     @property
     def path(self) -> Path:

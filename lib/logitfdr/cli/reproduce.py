@@ -4,6 +4,7 @@ An interrupted run resumes when the same command is given again.
 """
 
 import argparse
+import sys
 from pathlib import Path
 
 
@@ -26,8 +27,18 @@ def run(arguments: argparse.Namespace) -> None:
 
     if arguments.out is None and not compendium.IN_CHECKOUT:
         raise ValueError("Outside a clone of logitfdr, say where to store the results with --out DIR.")
+    studies = []
+    for name in dict.fromkeys(arguments.names) or study_names():
+        study = load_study(name)
+        lacking = study.lacking()
+        if not lacking:
+            studies.append(study)
+        elif arguments.names:
+            raise ValueError(f"The study {name} cannot run here: {lacking}.")
+        else:
+            print(f"The study {name} is left out: {lacking}.", file=sys.stderr)
     reproduce(
-        [load_study(name) for name in dict.fromkeys(arguments.names) or study_names()],
+        studies,
         arguments.out or compendium.RESULTS,
         fresh=arguments.fresh,
         jobs=-1 if arguments.jobs is None else checks.count("--jobs", arguments.jobs),

@@ -1,0 +1,62 @@
+"""The default, our knockoffs and the real peers at three levels, on the same data sets."""
+
+import time
+
+import numpy as np
+
+import logitfdr as lf
+from logitfdr.studies import Study
+
+from .shared import peers
+from .shared.discoveries import LEVELS, default_at_levels, marks
+from .shared.matrices import standardise
+from .shared.peer_trials import MANY, TRIALS
+
+OURS = ("default", "knockoff")
+LONG_CHAIN = "knockpy-MLR-long"  # too slow for every trial: it shows what the shorter chain loses
+
+
+def ours(entrant, X, y, seed):
+    """Our own methods' answer, in the form of a peer's."""
+    start = time.process_time()
+    if entrant == "default":
+        lists = [[each.columns for each in found.discoveries] for found in default_at_levels(X, y, seed)]
+    else:
+        levels = lf.select(X, y, method=entrant, rng=seed).levels
+        lists = [np.flatnonzero(levels <= level)[:, None].tolist() for level in LEVELS]
+    discoveries = {(entrant, level): listed for level, listed in zip(LEVELS, lists, strict=True)}
+    return peers.Answer("logitfdr", time.process_time() - start, discoveries)
+
+
+def replicate(rng, *, trial, entrant):
+    X, y, signals, _ = TRIALS[trial](rng)
+    seed = int(rng.integers(2**31))
+    if entrant in OURS:
+        answer = ours(entrant, X, y, seed)
+    else:
+        # Only the peers are told this much of the truth, since their defaults allow too few signals.
+        most_signals = max(10, int(1.5 * signals.sum()))
+        answer = peers.ask(entrant, standardise(X), y, most_signals, seed, LEVELS)
+    about = {"cases": y.sum(), "version": answer.version, "seconds": round(answer.seconds, 2)}
+    return [
+        {"reading": reading, "level": level, **marks(discoveries, signals), **about}
+        for (reading, level), discoveries in answer.discoveries.items()
+    ]
+
+
+def replications(setting):
+    if setting["entrant"] == LONG_CHAIN:
+        return 15
+    return 40 if setting["trial"] in MANY else 60  # the FDP of a short list varies more
+
+
+ENTRANTS = [entrant for entrant in [*OURS, *peers.PACKAGES] if entrant != LONG_CHAIN]
+STUDY = Study(
+    replicate,
+    [{"trial": trial, "entrant": entrant} for trial in TRIALS for entrant in ENTRANTS]
+    + [{"trial": "equal effects", "entrant": LONG_CHAIN}],
+    replications,
+    paired=("entrant",),
+    check=[{"trial": "equal effects", "entrant": entrant} for entrant in OURS],
+    lacking=lambda: peers.lacking(peers.PACKAGES.values()),
+)

@@ -19,12 +19,6 @@ def replicate(rng, *, matrix, method):
         return marks([], coef != 0) | {"refused": 1}
 
 
-def replications(setting):
-    if setting["method"] in SLOW:
-        return 5
-    return 10 if setting["matrix"] in WIDEST else 25
-
-
 STUDY = Study(
     replicate,
     [
@@ -33,7 +27,7 @@ STUDY = Study(
         for method in METHODS
         if not (method in SLOW and matrix in WIDEST)
     ],
-    replications=replications,
+    replications=40,
     paired=("method",),
     check=[{"matrix": "counts", "method": method} for method in METHODS],
 )

@@ -11,6 +11,7 @@ import numpy as np
 from ...checks import Floats, Indices
 from ...preparing.data import Data
 from .draws import Draws
+from .factors import chance_correlation
 from .pools import Gatherer
 from .stand_ins import StandInTest
 
@@ -65,7 +66,7 @@ class Claims:
         self.test = StandInTest(data, Z, draws.coef, log_odds, pools)
 
         rows = len(data.y)
-        least = max(LEAST_CORRELATION, np.sqrt(2 * np.log(len(Z)) / rows))  # and more than by chance
+        least = max(LEAST_CORRELATION, chance_correlation(rows, len(Z)))
         correlated = np.abs(Z[lead_columns] @ Z.T) >= least * rows
         self.related = {lead: np.unique(data.group[row]) for lead, row in zip(leads, correlated, strict=True)}
         # Only groups that the chains visited can lower a claim's error. The last row stands for all others.

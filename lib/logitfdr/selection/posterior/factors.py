@@ -16,10 +16,15 @@ SEEDS = 12  # the columns most associated with the outcome, around which factors
 SAME_FACTOR = 0.9
 
 
+def chance_correlation(rows: int, features: int) -> float:
+    """About the largest correlation that a column has with so many unrelated ones."""
+    return float(np.sqrt(2 * np.log(features) / rows))
+
+
 def common_factors(data: Data, Z: Floats) -> Floats:
     """Standardised rows, each close to the first principal component of a seed's many correlated columns."""
     features, rows = Z.shape
-    least = max(LEAST_CORRELATION, np.sqrt(2 * np.log(features) / rows))  # and more than by chance
+    least = max(LEAST_CORRELATION, chance_correlation(rows, features))
     association = np.abs(Z @ (data.y - data.y.mean()).astype(np.float32))
     seeds = np.argsort(-association)[:SEEDS]
     factors: list[Floats] = []

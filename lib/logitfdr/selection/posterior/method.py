@@ -43,17 +43,18 @@ class Posterior:
         with sharing_the_cores() as threads:
             sampler = Sampler(data, random, threads)
             draws = sampler.sample(tolerance)
-            likely = _probability(data, draws) > LIKELY
-            curves = find_curves(data, sampler.columns, likely, sampler.risk, sampler.weight)
+            probability = _probability(data, draws)
+            curves = find_curves(data, sampler.columns, probability > LIKELY, sampler.risk, sampler.weight)
             if curves:
                 data = replace(data, covariates=np.hstack([data.covariates, *curves.values()]))
                 sampler = Sampler(data, random, threads)
                 draws = sampler.sample(tolerance)
+                probability = _probability(data, draws)
             self.claims = Claims(data, sampler.columns, draws, sampler.log_odds, sampler.weight)
         self.data = data
         self.draws = draws
         self.curved = list(curves)
-        self.probability = _probability(data, draws)
+        self.probability = probability
 
     def evidence(self, fdr: float) -> Evidence:
         """The discoveries at one level."""

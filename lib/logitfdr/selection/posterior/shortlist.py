@@ -14,7 +14,9 @@ from ...checks import Floats, Indices
 from ...linalg import products
 from .chain import FLAT, Prior
 
-ALWAYS_SEEN = 0.02  # a column of at least this probability is in every batch
+# A column of at least this probability is in every batch. On wide tables, real and planted, 0.02 took twice
+# as long and runs agreed no better, and with 0.15 they agreed less.
+ALWAYS_SEEN = 0.08
 RANDOM_COLUMNS = 24  # so many are seen in each batch, however unlikely they seem
 MOST_SEEN = 2000  # the Gram matrix then takes 16 MB
 

@@ -1,0 +1,79 @@
+"""What the stored study `peers` says: each entrant's rates, and where a peer beats the default."""
+
+from functools import cache
+
+import pandas as pd
+
+from logitfdr.studies import load_study
+
+from .peer_trials import MANY
+
+MARGIN = 2.5  # standard errors. Among so many cells, 2 would mark several by chance
+OURS = ("default", "knockoff")
+LONG_CHAIN = "knockpy-MLR-long"
+
+
+@cache
+def runs():
+    """A row for each data set, reading and level."""
+    return load_study("peers").results()
+
+
+def cells(level):
+    """For each reading and trial: the FDR with its error, whether it is broken, and the mean marks."""
+    grouped = (
+        runs().query("level == @level and reading != @LONG_CHAIN").groupby(["reading", "trial"], sort=False)
+    )
+    table = grouped[["fdp", "found", "adjusted", "named", "seconds"]].mean().rename(columns={"fdp": "fdr"})
+    table["error"] = grouped.fdp.sem()
+    table["data_sets"] = grouped.size()
+    table["broken"] = table.fdr > level + MARGIN * table.error
+    return table
+
+
+def means(level, trials):
+    """For each reading, its means over these trials, its worst FDR, and the number of broken ones."""
+    chosen = cells(level).query("trial in @trials").groupby("reading", sort=False)
+    table = chosen[["fdr", "found", "adjusted", "named", "seconds"]].mean()
+    return table.assign(worst=chosen.fdr.max(), broken=chosen.broken.sum())
+
+
+def lead(reading, other, mark, level):
+    """For each trial, by how much one reading's mark exceeds another's on the same data sets."""
+    marks = runs().query("level == @level").set_index(["reading", "trial", "replication"])[mark].sort_index()
+    differences = (marks[reading] - marks[other]).dropna()
+    return differences.groupby("trial").agg(["mean", "sem"])
+
+
+def peer_wins(level):
+    """Where a peer holds its level and is measurably ahead of the default, by the mark that shows it most."""
+    table = cells(level)
+    rows = []
+    for reading in table.index.unique("reading").drop(list(OURS)):
+        for mark in ("found", "named"):
+            ahead = lead(reading, "default", mark, level)
+            for trial, gap in ahead.iterrows():
+                if gap["mean"] > MARGIN * gap["sem"] and not table.broken[reading, trial]:
+                    rows.append((trial, reading, mark, gap["mean"], gap["sem"], table.fdr[reading, trial]))
+    wins = pd.DataFrame(rows, columns=["trial", "reading", "mark", "lead", "error", "fdr"])
+    return wins.sort_values("lead", ascending=False).drop_duplicates(["trial", "reading"])
+
+
+def headline(level=0.1):
+    """The figures that the front page, the README and the scoreboard quote, as text."""
+    many = means(level, list(MANY))
+    rival = many.named.drop(list(OURS)).idxmax()
+    table = cells(level)
+    broken = table.broken.groupby("reading").sum()
+    return {
+        "trials": str(table.index.unique("trial").size),
+        "many_trials": str(len(MANY)),
+        "default_found": f"{many.found['default']:.0%}",
+        "default_named": f"{many.named['default']:.0%}",
+        "default_fdr": f"{many.fdr['default']:.2f}",
+        "rival": rival,
+        "rival_named": f"{many.named[rival]:.0%}",
+        "rival_fdr": f"{many.fdr[rival]:.2f}",
+        "default_broken": str(broken["default"]),
+        "rival_broken": str(broken[rival]),
+    }

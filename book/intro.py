@@ -1,67 +1,58 @@
 # %% [markdown]
 # # False discoveries in sparse logistic regression
 #
-# **How many samples do you need, and which variables can you trust?** This book answers both for a yes/no
-# outcome and many predictors, with a library, `logitfdr`, that reruns every page on your numbers or data.
+# This is a research compendium on two papers. {cite:t}`zhou2024` predict the lasso's false and true
+# discoveries from six equations, and {cite:t}`li2023` control the false ones by splitting the data. We derive
+# their results, redraw their figures from the text, check their claims, and go on to two questions: **how
+# many samples do you need, and which variables can you trust?** A library, `logitfdr`, reruns every page on
+# your own numbers or data. There is also {pdf}`the book as a PDF`.
 #
-# - **Reproduced:** the nine figures of {cite:t}`zhou2024`, who predict the lasso's false and true
-#   discoveries, and the methods of {cite:t}`li2023`, who control the false ones with mirror statistics.
-# - **Corrected:** knockoffs are more powerful than the first paper's formulas say. Below, at level 0.2, they
-#   find {glue:text}`simulated` of the signals. We predict {glue:text}`corrected`, and the printed formulas
-#   {glue:text}`printed`.
+# - **The six equations hold.** They {ref}`agree with simulation <sec-agreement>`. {doc}`claims` gives a
+#   verdict on each claim of both papers, with its tolerance.
+# - **Knockoffs are more powerful than the first paper's formulas say.** Below, at level 0.2, they find
+#   {glue:text}`simulated` of the signals. {ref}`Our repair <sec-rescaling>` predicts {glue:text}`corrected`,
+#   and the printed formulas {glue:text}`printed`.
+# - **Our default method names more signals than its peers.** On {glue:text}`many_trials`
+#   {ref}`trials with thirty or more <sec-peers>`, at level 0.1, it names {glue:text}`default_named` of them,
+#   at an FDR of {glue:text}`default_fdr`. The best of susieR, knockpy, R's knockoff and hidimstat names
+#   {glue:text}`rival_named`. A peer {ref}`wins <sec-peer-wins>` on {glue:text}`trials_lost` of all
+#   {glue:text}`trials` trials.
 
 # %% tags=["checks"]
 import pandas as pd
+from logitfdr.analysis.shared import headlines
 
 import logitfdr as lf
 from logitfdr import plots
 from logitfdr.publishing.page import glue, show
-from logitfdr.studies import load_study
 
 plots.use_style()
-model = lf.Model(delta=2, sparsity=0.2, kappa2=4)
-results = load_study("knockoffs").results([{"delta": 2, "sparsity": 0.2, "kappa2": 4, "features": 1000}])
-power = results.groupby("fdr").tpp.agg(["mean", "sem"])
-
 figure, (ax,) = plots.panels(1, height=2.7)
 drawn = {}
-for as_printed, label in ((False, "corrected"), (True, "as printed")):
-    curve = lf.tradeoff(model, "knockoff", as_printed=as_printed)
-    ax.plot(curve.fdp_hat, curve.tpp, label=label)
+for as_printed, name, label in ((False, "corrected", "repaired"), (True, "printed", "as printed")):
+    curve = lf.tradeoff(headlines.MODEL, "knockoff", as_printed=as_printed)
+    ax.plot(curve.fdp_hat, curve.tpp, label=label, gid=name)
     drawn[label] = pd.DataFrame({"level": curve.fdp_hat, "power": curve.tpp})
+
+power = headlines.simulated_power()
 drawn["simulated"] = power.reset_index().set_axis(["level", "power", "standard_error"], axis=1)
-ax.errorbar(power.index, power["mean"], 2 * power["sem"], fmt="o", color="black", label="simulated")
-ax.set(xlim=(0, 0.52), ylim=(0, 0.55), xlabel="false discovery rate allowed", ylabel="share of signals found")
+points = ax.errorbar(power.index, power["mean"], 2 * power["sem"], fmt="o", color="black", label="simulated")
+points[0].set_gid("simulated")  # the names let a test read the README's copy of this picture
+ax.patch.set_gid("frame")
+ax.set(xlim=(0, headlines.MOST_LEVEL), xlabel="false discovery rate allowed")
+ax.set(ylim=(0, headlines.MOST_POWER), ylabel="share of signals found")
 ax.legend(loc="lower right")
 show(
     figure,
     "fig-overview",
-    caption=f"""The power of knockoffs with 2,000 samples, 1,000 predictors and 200 signals. Curves are
-        computed live. Points are {results.attrs["source"]}, with two standard errors.""",
-    alt="Power rises with the level. Simulated points follow the corrected curve, above the printed one.",
+    caption="""The power of knockoffs with 2,000 samples, 1,000 predictors and 200 signals. Curves are
+        computed live. Points are from stored simulations, with two standard errors.""",
+    alt="Power rises with the level. Simulated points follow the repaired curve, above the printed one.",
     data=pd.concat(drawn, names=["series"]).reset_index("series"),
 )
-glue(
-    simulated=f"{power['mean'][0.2]:.0%}",
-    corrected=f"{lf.power(model, 0.2):.0%}",
-    printed=f"{lf.power(model, 0.2, as_printed=True):.0%}",
-)
+glue(**headlines.knockoffs(), **headlines.peers())
 
 # %% [markdown]
-# ## Where to start
-#
-# | You want to | Go to |
-# |---|---|
-# | See what a sample size buys | The {doc}`explorer <explorer>` |
-# | Plan a study | {doc}`planning` |
-# | Select variables from your table | {doc}`your-data` |
-# | Know how much any method could find | {doc}`best`, and {doc}`correlated` |
-# | Choose a method | {doc}`scoreboard` |
-# | Know which of the papers' claims held | {doc}`claims` |
-# | Understand the theory | {doc}`equations`, and on through Part I |
-# | Run it yourself | {doc}`rerunning` |
-# | Translate from glmnet, knockpy or scikit-learn | {doc}`coming-from` |
-#
 # ## The problem
 #
 # A study measures $p$ predictors on $n$ people, and records who is a case. Few of the predictors matter, and
@@ -76,9 +67,22 @@ glue(
 # values that can be computed from three numbers: the samples per predictor, the share of predictors that
 # matter, and the strength of the signal. That turns "how many samples?" into a calculation.
 #
-# Part I follows the first paper, and needs only a course in regression. Part II goes on to the best
-# possible method, correlated predictors, planning a study, the second paper's methods, your own table, and
-# our verdicts. Part III is the manual.
+# ## Where to start
+#
+# Part I follows the first paper, and Part II the second. Each needs only a course in regression. Part III
+# goes beyond both, and ends with our verdicts. Part IV is the manual.
+#
+# | You want to | Go to |
+# |---|---|
+# | Understand the first paper | {doc}`equations`, and on through Part I |
+# | Understand the second | {doc}`mirrors`, and on through Part II |
+# | See what a sample size buys | The {doc}`explorer <explorer>` |
+# | Plan a study | {doc}`planning` |
+# | Select variables from your table | {doc}`your-data` |
+# | Know how much any method could find | {doc}`best`, and {doc}`correlated` |
+# | Choose a method | {doc}`scoreboard`, and {doc}`speed` |
+# | Run it yourself | {doc}`rerunning` |
+# | Translate from another package | {doc}`coming-from` |
 #
 # ## How to read a chapter
 #
@@ -87,5 +91,5 @@ glue(
 # you are seeing. On the site, code is folded and each figure's numbers can be downloaded. A chapter ends with
 # the command that reruns it.
 #
-# This is an independent reproduction, made from the papers' text without their authors' code or figures.
-# {doc}`citing` says what to cite for what.
+# This work is independent of the papers' authors. We had their text, but neither their figures nor their
+# code. {doc}`citing` says what to cite for what.

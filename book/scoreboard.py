@@ -1,14 +1,16 @@
 # %% [markdown]
 # # The scoreboard
 #
-# **Which method should I use on real columns?** The default. On twelve matrices at level 0.1 its mean FDR
-# is {glue:text}`fdr`. It finds {glue:text}`found` of the signals and names {glue:text}`power` of them singly,
-# where the best of the library's other methods names {glue:text}`rival`. This chapter shows every method's
-# results, and then tries to break the default.
+# **Which method should I use?** Start with the default. We ran it beside susieR, knockpy, R's knockoff and
+# hidimstat on {glue:text}`trials` trials that set none of its constants. On the {glue:text}`many_trials` with
+# thirty or more signals, at level 0.1, it names {glue:text}`default_named` of them singly, at an FDR of
+# {glue:text}`default_fdr`. The best peer there, {glue:text}`rival`, names {glue:text}`rival_named`, at
+# {glue:text}`rival_fdr`. This chapter gives every result, says where a peer wins, and then tries to break the
+# default.
 
 # %% tags=["parameters"]
 # For the live trial at the end:
-matrix = "genotypes"  # a row of the first table
+matrix = "genotypes"  # one of the twelve matrices
 truth = "usual"  # or none, weak, rare, three, Gaussian, dense, clustered, fixed
 methods = "auto,debiased,knockoff"
 fdr = 0.1
@@ -18,8 +20,8 @@ replications = 5
 import numpy as np
 import pandas as pd
 import seaborn as sns
+from logitfdr.analysis.shared import headlines, peer_trials, standings, truths
 from logitfdr.analysis.shared import matrices as recipes
-from logitfdr.analysis.shared import truths
 from logitfdr.analysis.shared.discoveries import marks_of
 from matplotlib.patches import Rectangle
 
@@ -36,15 +38,157 @@ checks.count("replications", replications, 2)
 plots.use_style()
 
 # %% [markdown]
-# ## The trial
+# ## How a method is marked
 #
-# On real data nobody knows which discoveries are false. So we keep a matrix's columns and *plant* the
-# outcome: a few columns at random get equal effects of random sign, and labels are drawn from that logistic
-# model. The log odds have mean −1 and standard deviation 3.
+# On real data nobody knows which discoveries are false. So a *trial* makes the outcome itself, from columns
+# that it chooses, and draws many data sets. Every method gets the same ones.
 #
-# A discovery is true if it holds a signal. The share of the signals that is **found** counts every true
-# discovery once. The **adjusted** share counts a set of $s$ columns as $1/s$, and the **named** share counts
-# only single columns. For a method that makes no sets, all three are its power.
+# A discovery is one column or a {doc}`set <selecting>` of them, and is true if it holds a signal. The FDR is
+# the mean share of the discoveries that are false. Of $k$ signals, the share that is **found** counts each
+# true discovery as $1/k$. The **adjusted** share counts a true set of $s$ columns as $1/(ks)$, and the
+# **named** share counts only single columns. For a method that makes no sets, all three are its power. We
+# call a level **broken** if the FDR is more than 2.5 standard errors above it.
+#
+# (sec-tuning-trials)=
+# **Which trials count.** A method looks good on the trials that set its constants. The default's were set on
+# the truths of {ref}`the first table below <sec-ordinary>`; on the matrices Wisconsin, blocks, factors,
+# genotypes, wide chain and very wide; on independent columns and other chains; and on public tables: UCI's
+# sonar, ionosphere and musk, and two of gene and protein expression. No trial of the next section is among
+# them, and the book's headline comes from that section alone.
+#
+# (sec-peers)=
+# ## Against the real peers
+#
+# The peers run as their authors released them, on standardised columns. Their defaults suit fewer signals
+# than some trials have, so they are told a bound $K$: one and a half times the true number, and at least 10.
+# Our two methods are told nothing.
+
+# %%
+versions = standings.runs().groupby("reading").version.first()
+settings = {
+    "default": "`lf.select(X, y)`",
+    "knockoff": 'Our `method="knockoff"`: MVR knockoffs and the tuned lasso',
+    "susieR-sets": "The credible sets of {cite:t}`wang2020susie`, with coverage $1 - q$ and $L = K$ effects. "
+    "It fits a linear model to the 0/1 outcome",
+    "susieR-PIP": "The same fit. The likeliest single columns, while their mean error is at most $q$",
+    "knockpy-lasso": "MVR knockoffs {cite:p}`spector2020` and the logistic lasso. We give it a finer grid of "
+    "penalties than its own, chosen by cross-validated likelihood",
+    "knockpy-MLR": "The same knockoffs and its best statistic, the masked likelihood ratio "
+    "{cite:p}`spector2022mlr`. Its prior may allow $K$ signals. One chain of 200 sweeps",
+    "R-knockoff": "Second-order knockoffs {cite:p}`candes2018` and glmnet's cross-validated logistic lasso",
+    "dCRT": "The logistic conditional randomisation test of {cite:t}`nguyen2022`, on at least the $K$ "
+    "strongest columns, with Benjamini and Hochberg's rule",
+}
+entries = [(name, versions[name], setting) for name, setting in settings.items()]
+table(pd.DataFrame(entries, columns=["Entrant", "Package", "Setting"]), "The entrants, at a level $q$.")
+longer = standings.lead(standings.LONG_CHAIN, "knockpy-MLR", "found", 0.1).iloc[0]
+say(f"""
+    knockpy's own five chains of 2,000 sweeps take over a minute for one such data set. On `{longer.name}`,
+    one chain of that length changed the share found by {longer["mean"]:+.2f}, with a standard error of
+    {longer["sem"]:.2f}.
+""")
+
+
+def describe(title, trials):
+    """A folded list of what each trial is."""
+    items = [f"- **{name}.** {getattr(recipe, 'func', recipe).__doc__}" for name, recipe in trials.items()]
+    say("\n".join([f":::{{admonition}} {title}", ":class: dropdown", *items, ":::"]))
+
+
+def draw_grid(ax, shares, title, colours, top, boxed=None):
+    """A table of percentages, each in a shaded cell. The cells that `boxed` marks get a frame."""
+    sns.heatmap(
+        100 * shares,
+        ax=ax,
+        cmap=colours,
+        vmin=0,
+        vmax=top,
+        cbar=False,
+        annot=True,
+        fmt=".0f",
+        annot_kws={"size": 8},
+    )
+    ax.set(title=title, xlabel="", ylabel="")
+    ax.set_xticks(np.arange(shares.shape[1]) + 0.5, shares.columns, rotation=90)
+    ax.set_yticks(np.arange(len(shares)) + 0.5, shares.index.str.replace("omized", "."), rotation=0)
+    ax.grid(False)
+    if boxed is not None:
+        for row, column in np.argwhere(boxed.eq(True)):
+            ax.add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor="black", linewidth=1.5))
+
+
+# %% [markdown]
+# The trials are of three kinds. The first have thirty or more signals, because at level 0.1 a knockoff filter
+# selects ten columns or none. The second have few or none. The third are what ordinary tables hold, such as
+# summaries beside their parts, or values in the wrong units.
+
+# %%
+KINDS = {
+    "Thirty or more signals": peer_trials.MANY,
+    "Few signals, or none": peer_trials.FEW,
+    "Ordinary tables": peer_trials.ORDINARY,
+}
+describe("What each trial is", peer_trials.TRIALS)
+against = standings.cells(0.1)
+grid = against.unstack("reading").reindex(list(peer_trials.TRIALS)).reindex(columns=list(settings), level=1)
+figure, (left, right) = plots.panels(2, height=6.4, sharey=True)
+draw_grid(left, grid.found, "Signals found, %", "Blues", 130)
+draw_grid(right, grid.fdr, "FDR, %", "Oranges", 60, boxed=grid.broken)
+for ax in (left, right):
+    ends = np.cumsum([len(trials) for trials in KINDS.values()])
+    ax.hlines(ends[:-1], 0, len(settings), color=plots.GREY, linewidth=1)
+show(
+    figure,
+    "fig-peers",
+    caption=f"""Our two methods, in the first two columns, and the peers, at level 0.1. Lines part the three
+        kinds of trial, and a frame marks a broken level. Stored means of {against.data_sets.min()} to
+        {against.data_sets.max()} data sets. The standard error of an FDR is at most
+        {against.error.max():.2f}, and its median is {against.error[against.fdr > 0].median():.2f}.""",
+    alt="Two grids of trials by methods. With many signals susieR finds few, and with few signals knockoffs "
+    "find none. On ordinary tables susieR and the dCRT often have an FDR far above the level.",
+    data=against.reset_index(),
+)
+glue(**headlines.peers())
+
+# %%
+columns = {"fdr": "Mean FDR", "worst": "Worst FDR", "broken": "Broken", "found": "Found", "named": "Named"}
+for kind, trials in KINDS.items():
+    with_signals = [name for name in trials if name != "no signal"]
+    rates = standings.means(0.1, list(trials))
+    rates[["found", "named"]] = standings.means(0.1, with_signals)[["found", "named"]]
+    rates["Found at 0.2"] = standings.means(0.2, with_signals).found
+    rates = rates.rename(columns=columns | {"seconds": "Seconds"})
+    table(
+        rates[[*columns.values(), "Found at 0.2", "Seconds"]].rename_axis("Entrant"),
+        f"""{kind}: means over {len(trials)} trials, at level 0.1 unless it says otherwise. "Broken" counts
+        trials, and the seconds are one data set's CPU time.""",
+        formats=".2f",
+    )
+
+# %% [markdown]
+# (sec-peer-wins)=
+# ### Where a peer wins
+#
+# A peer wins a trial if its level is not broken there, and it finds or names more than the default by over
+# 2.5 standard errors of their difference on the same data sets.
+
+# %%
+wins = standings.peer_wins(0.1)
+table(
+    wins.set_axis(["Trial", "Peer", "More are", "By", "Standard error", "Its FDR"], axis=1),
+    "Every win of a peer over the default, at level 0.1.",
+    formats=".2f",
+)
+
+# %% [markdown]
+# @@WINS@@
+#
+# (sec-scoreboard)=
+# ## The library's own methods
+#
+# Here we keep a matrix's columns, real or synthetic, and *plant* the outcome. A few columns at random get
+# equal effects of random sign, and labels are drawn from that logistic model, whose log odds have mean −1 and
+# standard deviation 3. Six of these matrices helped to set the default's constants.
 
 # %%
 about = {
@@ -67,58 +211,36 @@ shapes = [
 ]
 table(pd.DataFrame(shapes, columns=["Matrix", "Size", "Signals", "Columns"]), "The twelve matrices.")
 
-# %% [markdown]
-# (sec-scoreboard)=
-# ## Every method
-
 # %%
 runs = load_study("scoreboard").results().replace({"method": {"posterior": "auto"}})
 cells = runs.groupby(["method", "matrix"], sort=False)
 board = cells.agg(
     fdr=("fdp", "mean"), error=("fdp", "sem"), power=("named", "mean"), refused=("refused", "mean")
 )
-board["broken"] = board.fdr > 0.1 + 2 * board.error
+board["broken"] = board.fdr > 0.1 + standings.MARGIN * board.error
 order = board.power.groupby("method").mean().sort_values(ascending=False).index
 grid = board.unstack().loc[order].reindex(columns=list(about), level=1)
 
-figure, axes = plots.panels(2, columns=1, height=4.4)
+figure, (upper, lower) = plots.panels(2, columns=1, height=4.4)
 figure.set_figwidth(plots.WIDTH)
-for ax, (name, title, colours, top) in zip(
-    axes, [("power", "Signals named, %", "Blues", 130), ("fdr", "FDR, %", "Oranges", 50)], strict=True
-):
-    shown = 100 * grid[name].where(grid.refused < 1)
-    sns.heatmap(
-        shown, ax=ax, cmap=colours, vmin=0, vmax=top, cbar=False, annot=True, fmt=".0f", annot_kws={"size": 8}
-    )
-    ax.set(title=title, xlabel="", ylabel="")
-    ax.set_xticks(np.arange(shown.shape[1]) + 0.5, shown.columns, rotation=90)
-    ax.set_yticks(np.arange(len(shown)) + 0.5, shown.index.str.replace("omized", "."))
-    ax.grid(False)
-for row, column in np.argwhere(grid.broken.eq(True)):
-    axes[1].add_patch(Rectangle((column, row), 1, 1, fill=False, edgecolor="black", linewidth=1.5))
+answered = grid.refused < 1
+draw_grid(upper, grid.power.where(answered), "Signals named, %", "Blues", 130)
+draw_grid(lower, grid.fdr.where(answered), "FDR, %", "Oranges", 60, boxed=grid.broken)
 show(
     figure,
     "fig-scoreboard",
-    caption=f"""Each method with its defaults, at level 0.1, on the same data sets. A boxed FDR is more than
-        two standard errors above the level. Stored means of 25 data sets, but of 10 on the two widest
-        matrices, and of 5 for `mds` and `knockoff-derandomized`, which were not run on those two. Elsewhere
-        a blank means that the method refused, for want of an MLE; an occasional refusal counts as an empty
-        list. The median standard error of an FDR is {board.error[board.fdr > 0].median():.2f}.""",
+    caption=f"""Each method with its defaults, at level 0.1, on the same data sets. A frame marks a broken
+        level. Stored means of {cells.size().min()} data sets. `mds` and `knockoff-derandomized` were not run
+        on the two widest matrices. Elsewhere a blank means that the method refused, for want of an MLE; an
+        occasional refusal counts as an empty list. The standard error of an FDR is at most
+        {board.error.max():.2f}, and its median is {board.error[board.fdr > 0].median():.2f}.""",
     alt="Two grids of methods by matrices. The default has the most power on nearly every matrix, and a low "
     "FDR. The methods built on the MLE have no answer on the wide ones.",
     data=board.reset_index(),
 )
-means = board.groupby("method")[["fdr", "power"]].mean()
-rival = means.power.drop("auto").idxmax()
-glue(
-    fdr=f"{means.fdr['auto']:.2f}",
-    found=f"{cells.found.mean()['auto'].mean():.0%}",
-    power=f"{means.power['auto']:.0%}",
-    rival=f"{means.power[rival]:.0%}",
-)
 broken = board[board.broken].reset_index().groupby("method", sort=False).matrix.agg(", ".join)
 listed = "; ".join(f"`{method}` on {names}" for method, names in broken.items())
-say(f"The runner-up is `{rival}`. The FDR is clearly broken by {listed or 'none'}.")
+say(f"The level is broken by {listed or 'no method'}.")
 
 # %% [markdown]
 # Knockoffs and mirrors must select ten columns or none at this level, so they have little to offer where
@@ -129,7 +251,7 @@ say(f"The runner-up is `{rival}`. The FDR is clearly broken by {listed or 'none'
 # ## Does the default hold its level?
 #
 # Its FDR for a fixed truth is not proved, so we try to break it. We look at three levels, and at two rates:
-# over all discoveries, and over those of a single column. First, the same matrices with more data sets.
+# over all discoveries, and over those of a single column. First, the twelve matrices with more data sets.
 
 # %%
 RATES = ["fdp", "fdp_singles"]
@@ -159,7 +281,7 @@ def verdict(runs, by):
     groups = runs.groupby([*by, "level"])[RATES]
     rates = groups.mean()
     excess = rates.sub(rates.index.get_level_values("level"), axis=0)
-    failed = (excess > 2.5 * groups.sem()).stack()
+    failed = (excess > standings.MARGIN * groups.sem()).stack()
     places = [
         f"{rates.stack()[key]:.2f} at level {key[-2]:g} on {' and '.join(key[:-2])}"
         for key in failed.index[failed]
@@ -193,11 +315,8 @@ say(f"Matrix by matrix: {verdict(varied, ['truth', 'matrix'])}")
 #
 # Planted signals are sparse and placed at random, which is what the default's prior expects. Real tables are
 # less kind. They hold totals beside their items, curves, slips of the pen, and gaps that are not there by
-# chance. Each of the truths below is of such a kind.
-#
-# The default's constants were set on trials like those of the first table, on the Wisconsin, blocks, factors
-# and genotypes matrices above, on the UCI sonar, ionosphere and musk tables, and on independent columns.
-# Results on those flatter it. No constant was set on the truths of the second table.
+# chance. Each of the truths below is of such a kind. Those of the first table helped to set the default's
+# constants, so results on them flatter it.
 
 # %%
 ordinary = load_study("ordinary").results()
@@ -210,10 +329,7 @@ for names, title in (
         summary(runs, "truth").rename_axis("The truth"), f"{title}. {caption(runs, 'truth')}", formats=".2f"
     )
 say(verdict(ordinary, ["truth"]))
-recipes_in_words = "\n".join(
-    f"- **{name}.** {getattr(recipe, 'func', recipe).__doc__}" for name, recipe in truths.TRUTHS.items()
-)
-say(f":::{{admonition}} What each truth is\n:class: dropdown\n{recipes_in_words}\n:::")
+describe("What each truth is", truths.TRUTHS)
 
 # %% [markdown]
 # Where many weak signals share a factor, or a total, little is found. One discovery then stands for all of

@@ -6,8 +6,6 @@ import pandas as pd
 
 from logitfdr.studies import load_study
 
-from .peer_trials import MANY
-
 MARGIN = 2.5  # standard errors. Among so many cells, 2 would mark several by chance
 OURS = ("default", "knockoff")
 LONG_CHAIN = "knockpy-MLR-long"
@@ -57,23 +55,3 @@ def peer_wins(level):
                     rows.append((trial, reading, mark, gap["mean"], gap["sem"], table.fdr[reading, trial]))
     wins = pd.DataFrame(rows, columns=["trial", "reading", "mark", "lead", "error", "fdr"])
     return wins.sort_values("lead", ascending=False).drop_duplicates(["trial", "reading"])
-
-
-def headline(level=0.1):
-    """The figures that the front page, the README and the scoreboard quote, as text."""
-    many = means(level, list(MANY))
-    rival = many.named.drop(list(OURS)).idxmax()
-    table = cells(level)
-    broken = table.broken.groupby("reading").sum()
-    return {
-        "trials": str(table.index.unique("trial").size),
-        "many_trials": str(len(MANY)),
-        "default_found": f"{many.found['default']:.0%}",
-        "default_named": f"{many.named['default']:.0%}",
-        "default_fdr": f"{many.fdr['default']:.2f}",
-        "rival": rival,
-        "rival_named": f"{many.named[rival]:.0%}",
-        "rival_fdr": f"{many.fdr[rival]:.2f}",
-        "default_broken": str(broken["default"]),
-        "rival_broken": str(broken[rival]),
-    }

@@ -118,6 +118,8 @@ for paper in claims:
 # - Two repairs change what one would do. Keep $\kappa^2$ when adding knockoffs, and use a negative binomial
 #   count for the $k$-familywise error rate.
 # - Independent predictors are the usual best case, but they are not a bound.
+# - The second paper's single splits hold their level where its assumptions do. Combining many splits gains
+#   power, but {ref}`can exceed the level <sec-fast-fdr>` when the signals are many and weak.
 
 # %%
 for paper in claims:

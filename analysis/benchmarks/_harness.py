@@ -13,10 +13,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from logitfdr.analysis.shared import peers
 
-ROOT = Path(__file__).resolve().parents[2]
-PEERS = Path(os.environ.get("LOGITFDR_PEERS", ROOT / "_build" / "peers"))
-ENVIRONMENTS = {"knockpy": "py", "hidimstat": "py", "adelie": "adelie"}  # adelie needs an older NumPy
 BUDGET = 1.0  # seconds: a call is repeated until it has used this, up to REPEATS times, and the best counts
 REPEATS = 7
 
@@ -62,10 +60,10 @@ def measure(call, memory=True):
     return Timing(min(times), peak, value)
 
 
-def measure_beside(theirs, call):
+def measure_beside(theirs, call, memory=True):
     """Time a call as often as the peer was, since the best of more tries would be lower."""
     if theirs.skipped:
-        return measure(call)
+        return measure(call, memory)
     repeats = min(math.ceil(BUDGET / theirs.seconds), REPEATS)
     call()  # loads the compiled code, as the peer's time leaves out loading its own
     times = []
@@ -73,7 +71,7 @@ def measure_beside(theirs, call):
         start = time.process_time()
         value = call()
         times.append(time.process_time() - start)
-    return Timing(min(times), _peak(call), value)
+    return Timing(min(times), _peak(call) if memory else np.nan, value)
 
 
 def mean_time(timings):
@@ -107,9 +105,9 @@ print(used.ru_utime + used.ru_stime, used.ru_maxrss)
 
 def in_python(package, setup, call, result="0", **arrays):
     """Time `fit = call` in a peer's own environment. The arrays are its variables, and `result` its value."""
-    python = PEERS / ENVIRONMENTS[package] / "bin" / "python"
-    if not python.exists():
-        return Timing(skipped=f"{package} is not installed (make bench BENCHMARKS=--setup)")
+    python = peers.interpreter(package)
+    if python is None:
+        return Timing(skipped=peers.lacking([package]))
     script = f"""
 import sys, time, numpy as np, {package}
 globals().update(np.load(sys.argv[1] + "/in.npz"))
@@ -129,11 +127,9 @@ np.append(min(times), np.ravel({result})).tofile(sys.argv[1] + "/out")
 
 def in_r(package, call, result="0", **arrays):
     """Time `fit <- call` in the first R that has the package. `result` comes back flattened by column."""
-    found = filter(None, [shutil.which("Rscript"), shutil.which("Rscript", path=PEERS / "r" / "bin")])
-    has = f'cat(nzchar(system.file(package = "{package}")))'
-    rscript = next((path for path in found if "TRUE" in _output([path, "-e", has])), None)
+    rscript = peers.interpreter(package)
     if rscript is None:
-        return Timing(skipped=f"R's {package} is not installed (make bench BENCHMARKS=--setup)")
+        return Timing(skipped=peers.lacking([package]))
     with tempfile.TemporaryDirectory() as folder:
         lines = [f"suppressMessages(library({package}))", "set.seed(0)"]
         for name, array in arrays.items():

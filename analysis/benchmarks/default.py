@@ -1,35 +1,82 @@
 """The default `select`, with its chains, sets and tests, against susieR's linear fit with ten effects."""
 
+import tempfile
+from functools import partial
+from pathlib import Path
+
 import numpy as np
-from _harness import Timing, in_r, measure, planted, row
+from _harness import Timing, command, in_r, mean_time, measure, measure_beside, planted, row
 
 import logitfdr as lf
 
-SHAPES = [(600, 300), (400, 3000), (200, 20_000), (300, 30_000), (500, 50_000), (20_000, 500)]
-LARGE = [(100, 10_000, 3), (100_000, 200, 20), (3000, 1000, 50)]
+# Each shape's number of data sets. Our chains run until they agree, so one data set in twenty can take fifty
+# times the usual time, and a mean needs many where that happens.
+SHAPES = {
+    (600, 300): 20,
+    (400, 3000): 40,
+    (200, 20_000): 12,
+    (300, 30_000): 6,
+    (500, 50_000): 3,
+    (20_000, 500): 3,
+}
+TENFOLD = [(300, 3000), (500, 5000)]  # each is timed again with ten times the columns
+TENFOLD_DATA_SETS = 12
+DENSE = (1000, 500, 50)  # rows, columns and signals
 SIGNALS = 6
-DATA_SETS = 3  # our chains run until they agree, so their time depends on the data
+FIRST_SEED = 1000  # the method was tuned on lower ones
 
 
-def against_susie(rows, features):
+def data_sets(count, rows, features, signals=SIGNALS, kappa2=5):
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
+        yield planted(rows, features, signals, correlation=0.6, kappa2=kappa2, seed=seed)[:2]
+
+
+def against_susie(task, size, tables, effects=10):
     ours = []
     theirs = []
-    for seed in range(DATA_SETS):
-        X, y, _ = planted(rows, features, SIGNALS, correlation=0.6, kappa2=5, seed=seed)
-        ours.append(measure(lambda X=X, y=y: lf.select(X, y), memory=False).seconds)
-        theirs.append(in_r("susieR", "susie(X, y, L = 10)", X=X, y=y))
-    peer = Timing(np.mean([each.seconds for each in theirs]), skipped=theirs[0].skipped)
-    note = f"means of {DATA_SETS} data sets; our longest took {max(ours):.2g} s"
-    return row("select", f"{rows:,} × {features:,}", Timing(np.mean(ours)), "susieR", peer, 2, note)
+    for X, y in tables:
+        theirs.append(in_r("susieR", f"susie(X, y, L = {effects})", X=X, y=y))
+        ours.append(measure_beside(theirs[-1], partial(lf.select, X, y), memory=not ours))
+    seconds = [timing.seconds for timing in ours]
+    spread = f"our median is {np.median(seconds):.2g} s, and longest {max(seconds):.2g} s"
+    note = f"means of {len(ours)} data sets; {spread}"
+    return row(task, size, mean_time(ours), "susieR", mean_time(theirs), 2, note)
+
+
+def tenfold(rows, features):
+    timings = []
+    for columns in (features, 10 * features):
+        tables = data_sets(TENFOLD_DATA_SETS, rows, columns)
+        timings.append(mean_time([measure(partial(lf.select, X, y), memory=False) for X, y in tables]))
+    growth = timings[1].seconds / timings[0].seconds
+    note = f"{growth:.1f} times as long as {features:,} columns; means of {TENFOLD_DATA_SETS} data sets"
+    return row("select, ten times the columns", f"{rows:,} × {10 * features:,}", timings[1], note=note)
+
+
+def whole_process(rows, features):
+    """The time and memory of a process that loads a table and selects from it."""
+    ((X, y),) = data_sets(1, rows, features)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table.npz")
+        np.savez(path, X=X, y=y)
+        script = "import sys, numpy, logitfdr; logitfdr.select(**numpy.load(sys.argv[1]))"
+        timing = command("python", "-c", script, path, repeats=1)
+    return row("select, a whole process", f"{rows:,} × {features:,}", timing)
 
 
 def run():
-    lf.select(*planted(100, 600, SIGNALS)[:2])  # loads the compiled code
-    lines = [against_susie(rows, features) for rows, features in SHAPES]
-    yield from lines
-    mean_ratio = np.exp(np.mean(np.log([line["ratio"] for line in lines])))
+    ratios = []
+    for (rows, features), count in SHAPES.items():
+        line = against_susie("select", f"{rows:,} × {features:,}", data_sets(count, rows, features))
+        ratios.append(line["ratio"])
+        yield line
+    mean_ratio = np.exp(np.mean(np.log(ratios)))
     yield row("select", "geometric mean", Timing(), "susieR", goal=4) | {"ratio": mean_ratio}
-    for rows, features, signals in LARGE:
-        X, y, _ = planted(rows, features, signals, correlation=0.5, kappa2=9)
-        timing = measure(lambda X=X, y=y: lf.select(X, y))
-        yield row("select", f"{rows:,} × {features:,}, {signals} signals", timing)
+
+    rows, features, signals = DENSE
+    tables = data_sets(4, rows, features, signals, kappa2=9)
+    yield against_susie(f"select, {signals} signals and effects", f"{rows:,} × {features}", tables, signals)
+    for rows, features in TENFOLD:
+        yield tenfold(rows, features)
+    yield whole_process(500, 50_000)
+    yield whole_process(100_000, 200)

@@ -13,7 +13,7 @@ from pathlib import Path
 os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", NUMBA_NUM_THREADS="1")
 
 import pandas as pd
-from _harness import ENVIRONMENTS, PEERS
+from logitfdr.analysis.shared.peers import ENVIRONMENTS, PEERS
 
 from logitfdr.compendium import DATA, replacing
 

@@ -13,7 +13,7 @@ import numpy as np
 from logitfdr.compendium import ROOT
 
 HERE = Path(__file__).parent
-FOLDER = Path(os.environ.get("LOGITFDR_PEERS", ROOT / "_build" / "peers"))
+PEERS = Path(os.environ.get("LOGITFDR_PEERS", ROOT / "_build" / "peers"))
 ENVIRONMENTS = {"knockpy": "py", "hidimstat": "py", "adelie": "adelie"}  # adelie needs an older NumPy
 ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THREADS": "1"}
 # The scoreboard's entrants, each with its package.
@@ -39,8 +39,8 @@ class Answer(NamedTuple):
 def interpreter(package):
     """The Python or the Rscript that has a package, or None."""
     if package in ENVIRONMENTS:
-        return shutil.which("python", path=FOLDER / ENVIRONMENTS[package] / "bin")
-    found = filter(None, [shutil.which("Rscript", path=FOLDER / "r" / "bin"), shutil.which("Rscript")])
+        return shutil.which("python", path=PEERS / ENVIRONMENTS[package] / "bin")
+    found = filter(None, [shutil.which("Rscript", path=PEERS / "r" / "bin"), shutil.which("Rscript")])
     lacks = f'quit(status = !nzchar(system.file(package = "{package}")))'
     return next((path for path in found if subprocess.run([path, "-e", lacks]).returncode == 0), None)
 

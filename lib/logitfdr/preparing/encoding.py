@@ -171,9 +171,10 @@ def _wanted_reference(column: Any, categories: list[Any], commonest: int) -> int
 
 def _check_finite(name: str, variables: Variables, named: bool) -> None:
     values = variables.values
-    too_large = (values >= inputs.LARGEST) | (values <= -inputs.LARGEST)
-    if too_large.any():
-        row, column = np.argwhere(too_large)[0]
+    least = np.fmin.reduce(values, axis=None, initial=0)  # these pass over gaps, and copy nothing
+    most = np.fmax.reduce(values, axis=None, initial=0)
+    if max(most, -least) >= inputs.LARGEST:
+        row, column = np.argwhere(np.abs(values) >= inputs.LARGEST)[0]
         label = repr(variables.names[variables.owner[column]]) if named else column + 1
         raise ValueError(
             f"{name} holds {values[row, column]} in row {row + 1}, column {label}: "

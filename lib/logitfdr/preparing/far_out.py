@@ -64,7 +64,8 @@ def _suspects(values: Floats) -> list[int]:
         block = values[:, start : start + width]
         present = ~np.isnan(block)
         means = block.sum(axis=0, where=present) / np.maximum(present.sum(axis=0), 1)
-        distances = np.abs(block - means)
+        distances = block - means
+        np.abs(distances, out=distances)
         extremes = np.fmax.reduce(distances, axis=0)
         few = (distances > near * extremes).sum(axis=0) <= _most_cells(rows)
         suspects += (start + np.flatnonzero(few & (extremes > 0))).tolist()

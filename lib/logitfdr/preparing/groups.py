@@ -26,10 +26,10 @@ def resolve(groups: Any, variables: Variables, Z: Floats, source: Indices) -> tu
         numbers = np.arange(len(labels))
     else:
         labels = given(groups, variables.names)
-        numbers = in_order(labels)
+        numbers = _numbered(labels)
     for same in copies(variables.owner, source):
         numbers[np.isin(numbers, numbers[same])] = numbers[same[0]]
-    numbers = in_order(numbers.tolist())
+    numbers = _renumbered(numbers)
 
     if any(label is not None for label in labels):
         leaders = np.unique(numbers, return_index=True)[1]
@@ -75,7 +75,7 @@ def cluster(Z: Floats) -> Indices:
             later = row[i + 1 :]
             distances[filled : filled + len(later)] = np.maximum(1 - later, 0)
             filled += len(later)
-    return in_order(fcluster(linkage(distances, "average"), 1 - CORRELATION, "distance"))
+    return _renumbered(fcluster(linkage(distances, "average"), 1 - CORRELATION, "distance"))
 
 
 def given(groups: Any, names: list[Any]) -> list[Any]:
@@ -106,11 +106,18 @@ def _from_mapping(groups: Mapping[Any, Any], names: list[Any]) -> list[Any]:
     return [labels.get(name) for name in names]
 
 
-def in_order(labels: Any) -> Indices:
-    """Labels renumbered from 0 in their order of appearance. Each None gets a number of its own."""
+def _numbered(labels: list[Any]) -> Indices:
+    """A number for each label: the place where it first appears. Each None gets a number of its own."""
     seen: dict[Any, int] = {}
-    keys = [object() if label is None else label for label in labels]
-    return np.array([seen.setdefault(key, len(seen)) for key in keys])
+    return np.array(
+        [place if label is None else seen.setdefault(label, place) for place, label in enumerate(labels)]
+    )
+
+
+def _renumbered(numbers: Indices) -> Indices:
+    """Numbers renumbered from 0 in their order of appearance."""
+    _, first_place, position = np.unique(numbers, return_index=True, return_inverse=True)
+    return np.unique(first_place[position], return_inverse=True)[1]
 
 
 def originals(Z: Floats) -> Indices:

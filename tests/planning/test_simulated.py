@@ -121,3 +121,13 @@ def test_the_lasso_is_planned_by_the_theory_for_correlated_columns():
 def test_a_plan_beyond_both_theory_and_simulation_says_so():
     plan = lf.sample_size(500, 25, auc=0.99, power=0.5, method="lasso")
     assert plan.error is None and "can be out by more than 0.05" in str(plan)
+
+
+@pytest.mark.parametrize("method", ["auto", "knockoff"])
+@pytest.mark.parametrize("power", [0.5, 0.9])
+@pytest.mark.parametrize(("signals", "odds_ratio"), [(12, 2), (25, 1.5)])
+def test_next_to_no_correlation_costs_next_to_nothing(signals, odds_ratio, power, method):
+    plan = lf.sample_size(500, signals, odds_ratio=odds_ratio, power=power, method=method)
+    question = replace(plan.question, columns=Columns(500, 0.001))
+    # A power from 2,000 draws has an error of 0.01, which is worth 1% to 2% of the rows.
+    assert question.value(question.rough_power()) == pytest.approx(plan.n, rel=0.03)

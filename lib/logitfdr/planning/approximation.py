@@ -23,6 +23,7 @@ from .goal import Outline, PowerOf
 _SEED = 0  # the same draws serve every call, so that power is a smooth and repeatable function
 _MOST_STUDIES = 2000
 _STEP = 1.3  # the ratio between sample sizes at which the theory is asked
+_MOST_TELLING_POWER = 0.97  # one nearer to 1 says little of the threshold
 
 
 class Signals(NamedTuple):
@@ -169,16 +170,17 @@ class Approximation:
 
     def threshold(self, outline: Outline) -> float:
         """The z-score that, on independent columns, is passed as often as the theory says."""
-        # A power near 1 says little of the threshold, so it is never read beyond the size at which a typical
-        # signal passes Bonferroni's. Below that size it is interpolated, to spare calls to the theory.
-        bonferroni = -ndtri(outline.fdr / (2 * outline.features))
-        z_of_one_row = float(typical_z(outline.at("n", 1), np.ones(1))[0])
-        largest = (bonferroni / z_of_one_row) ** 2
-        steps_below = max(math.log(largest / (outline.n * self.efficiency), _STEP), 0)
-        nodes = sorted({math.floor(steps_below), math.ceil(steps_below)})
-        thresholds = []
-        for node in nodes:
-            rows = largest / _STEP**node
-            z_scores = z_of_one_row * np.sqrt(rows) * self.signals.size + self.signals.noise[:, 0]
-            thresholds.append(np.quantile(z_scores, 1 - self.theory(outline.at("n", rows))))
-        return float(np.interp(steps_below, nodes, thresholds))
+        # It is interpolated between fixed sample sizes, to spare calls to the theory.
+        step = math.log(outline.n * self.efficiency, _STEP)
+        nodes = sorted({math.floor(step), math.ceil(step)})
+        return float(np.interp(step, nodes, [self._threshold_at(outline, node) for node in nodes]))
+
+    def _threshold_at(self, outline: Outline, node: int) -> float:
+        """The threshold with `_STEP`^node rows, or with the most rows at which it can be read."""
+        fewest_rows, _ = outline.limits("n")
+        study = outline.at("n", _STEP**node)
+        while self.theory(study) > _MOST_TELLING_POWER and study.n > fewest_rows:
+            node -= 1
+            study = outline.at("n", _STEP**node)
+        z_scores = typical_z(study, np.ones(1)) * self.signals.size + self.signals.noise[:, 0]
+        return float(np.quantile(z_scores, 1 - self.theory(study)))

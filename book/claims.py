@@ -96,10 +96,11 @@ for paper in claims:
     list_claims(of_kind(paper, Kind.IDENTITY), f"Identities in {{cite:t}}`{paper}`")
 
 # %% [markdown]
-# ## Slips that change no result
+# ## Slips and omissions
 #
-# A reader who implements the first paper should know of these. Our copy is a scan, so some may be the
-# scan's.
+# A reader who implements either paper should know of these. Our copies are scans, so some may be the scan's.
+# Only the last changes a result: its rule, which the second paper takes from {cite:t}`dai2023`, does not
+# discuss ties.
 
 # %%
 for paper in claims:
@@ -107,19 +108,19 @@ for paper in claims:
         list_claims(of_kind(paper, Kind.SLIP), f"Slips in {{cite:t}}`{paper}`")
 
 # %% [markdown]
-# Four more need no check. In (16), $t_2$ stands for $r/\sqrt\delta$. In (18), the loss should be a mean, as
-# in (3). In (33), the counts are already restricted to nulls and to signals, so the factors $1 - s$ and $s$
-# do not belong. In the caption of Figure 7, the true fdp is (30).
+# Four more in the first paper need no check. In (16), $t_2$ stands for $r/\sqrt\delta$. In (18), the loss
+# should be a mean, as in (3). In (33), the counts are already restricted to nulls and to signals, so the
+# factors $1 - s$ and $s$ do not belong. In the caption of Figure 7, the true fdp is (30).
 #
 # ## What to take away
 #
 # - The first paper's central idea is sound: six equations predict the lasso's errors to within the noise
 #   of our simulations, and after one repair the knockoff filter's too.
-# - Two repairs change what one would do. Keep $\kappa^2$ when adding knockoffs, and use a negative binomial
-#   count for the $k$-familywise error rate.
+# - Three repairs change what one would do. Keep $\kappa^2$ when adding knockoffs, keep the +1 in their
+#   threshold, and use a negative binomial count for the $k$-familywise error rate.
 # - Independent predictors are the usual best case, but they are not a bound.
-# - The second paper's single splits hold their level where its assumptions do. Combining many splits gains
-#   power, but {ref}`can exceed the level <sec-fast-fdr>` when the signals are many and weak.
+# - The second paper's single splits hold their level where its assumptions do. Its fast forms are far
+#   cheaper, but with more predictors than rows they {ref}`can exceed the level <sec-fast-fdr>`.
 
 # %%
 for paper in claims:

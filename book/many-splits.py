@@ -276,7 +276,8 @@ show(
     f"{PAPER['features']:,} predictors and level {PAPER['fdr']:g}. The size is {PAPER['size']} where the "
     f"number of signals varies, and that number is {PAPER['signals']} where the size does. Stored means of "
     f"{data_sets['ds']} data sets, with two standard errors, and {most_splits['mds-fast']} splits for "
-    f"MDS.fast. The slow MDS has only {data_sets['mds']} data sets, with {most_splits['mds']} splits each.",
+    f"MDS.fast. The slow MDS has only {data_sets['mds']} data sets, with {most_splits['mds']} splits each. "
+    "In the upper panels each method has a lane, along which the setting varies as it does below.",
     alt="The fast methods follow the slow ones closely. Many splits have more power than one, and an FDR "
     "above 0.1 where the power is low.",
     data=points.assign(level=PAPER["fdr"]),
@@ -327,6 +328,12 @@ say(f"""
     $N = {highest.null_mass:.2f}$ and $|S|\\,I_{{\\min}} = {highest.selected * highest.least_rate:.2f}$, so
     the first and third conditions failed.
 """)
+one_fast_split = drawn[drawn.method == "ds-fast"]
+largest_effects = drawn[(drawn.method == "mds-fast") & (drawn["size"] == drawn["size"].max())]
+say(f"""
+    Over all of {{numref}}`fig-wide`, DS.fast too is above the level, at {estimate(one_fast_split.fdp)}. And
+    the figure's largest effects do not cure MDS.fast, which there has {estimate(largest_effects.fdp)}.
+""")
 glue(excess=estimate(again.fdp))
 
 # %% [markdown]
@@ -353,6 +360,6 @@ glue(excess=estimate(again.fdp))
 #
 # - Many splits remove the luck of the split, and find more weak signals than one does. The fast form makes
 #   them cheap.
-# - The argument for their FDR needs strong signals, and then gives an FDR near zero. With many weak signals,
-#   MDS.fast can exceed its level.
+# - The argument for their FDR needs strong signals, and then gives an FDR near zero. With many signals and
+#   more predictors than rows, MDS.fast can exceed its level, and so can DS.fast, by less.
 # - If you write the rule yourself, take care of ties.

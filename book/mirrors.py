@@ -277,7 +277,8 @@ say(f"""
 # ## On your own data
 #
 # `select` runs each method from start to finish. Here one split stands beside the {doc}`many splits
-# <many-splits>` that we would recommend in its place, and beside knockoffs with an estimated covariance.
+# <many-splits>`, which find more but with many signals can exceed the level, and beside knockoffs with an
+# estimated covariance.
 
 # %% tags=["show-input"]
 found = [

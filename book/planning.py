@@ -277,13 +277,13 @@ show(
 # error that this leaves.
 #
 # **2. The posterior.** The method's prior is a *spike and slab*. A coefficient is zero with probability
-# $1 - \pi$, and otherwise has the density $f$ of {eq}`eq-slab`, a mixture of three Gaussians. Write $\phi$
-# for $\pi$ and the parameters of $f$, and $\varphi_\sigma$ for the density of $N(0, \sigma^2)$. An estimate
-# then has the density
+# $1 - \pi$, and otherwise has the density $f$ of {eq}`eq-slab`, a mixture of three Gaussians. Write
+# $\vartheta$ for $\pi$ and the parameters of $f$, and $\varphi_\sigma$ for the density of $N(0, \sigma^2)$.
+# An estimate then has the density
 #
 # $$
 # \begin{aligned}
-# g_\phi(x) = {} & (1 - \pi)\,\varphi_\sigma(x) \\
+# g_\vartheta(x) = {} & (1 - \pi)\,\varphi_\sigma(x) \\
 # & + \pi \int f(b)\, \varphi_\sigma(x - b)\, db .
 # \end{aligned}
 # $$ (eq-plan-density)
@@ -292,23 +292,24 @@ show(
 #
 # $$
 # \begin{gathered}
-# \varepsilon_j = \sum_\phi \frac{(1 - \pi)\,\varphi_\sigma(\hat b_j)}{g_\phi(\hat b_j)}\;
-# P(\phi \mid \hat b), \\
-# P(\phi \mid \hat b) \propto P(\phi) \prod_{i=1}^p g_\phi(\hat b_i) ,
+# \varepsilon_j = \sum_\vartheta \frac{(1 - \pi)\,\varphi_\sigma(\hat b_j)}{g_\vartheta(\hat b_j)}\;
+# P(\vartheta \mid \hat b), \\
+# P(\vartheta \mid \hat b) \propto P(\vartheta) \prod_{i=1}^p g_\vartheta(\hat b_i) ,
 # \end{gathered}
 # $$ (eq-plan-errors)
 #
-# where $\phi$ runs over a grid, weighted by the priors {eq}`eq-count-prior` and {eq}`eq-scale-prior`.
+# where $\vartheta$ runs over a grid, weighted by the priors {eq}`eq-count-prior` and {eq}`eq-scale-prior`.
 #
 # **3. The rule.** Draw the $p$ estimates of a study from {eq}`eq-plan-noise`, and sort the predictors by
 # $\varepsilon_j$. Select the longest list, of length $R$, for which
 #
 # $$
-# \frac1R \sum_{j=1}^R \varepsilon_j \le q, \qquad \varepsilon_R \le \min(5q, \tfrac12) .
+# \frac1R \sum_{j=1}^R \varepsilon_j \le q, \qquad
+# \varepsilon_R \le \min\big(5q, \max(q, \tfrac12)\big) .
 # $$ (eq-plan-rule)
 #
 # The mean on the left is the list's posterior FDR. The limit on the right keeps a doubtful predictor from
-# riding on the certainty of others. Its $\tfrac12$ gives way only to a level above $\tfrac12$, so over a wide
+# riding on the certainty of others. It stays at $\tfrac12$ for levels from 0.1 to 0.5, so over a wide
 # range a looser level buys no more power. The power is the mean share of the signals in the list. The real
 # method also checks whether other predictors could stand in for a signal, but among independent ones none
 # can.

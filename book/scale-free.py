@@ -4,8 +4,8 @@
 # **If two halves reveal the noise, why not use ordinary p-values?** One can, and section 3 of
 # {cite:t}`li2023` does. On average over its Figure 1, pooling the halves' differences into one standard error
 # finds {glue:text}`pooled` of the signals, where mirror statistics find {glue:text}`split`. But pooling needs
-# all estimates to be equally noisy, and the variant that does not has almost no power there. Where the theory
-# of the MLE applies, correcting its p-values on all rows does better than either, and finds
+# all estimates to be equally noisy, and Cauchy BH, which allows unequal noise, has almost no power there.
+# Where the theory of the MLE applies, correcting its p-values on all rows does better than either, and finds
 # {glue:text}`whole`.
 
 # %% tags=["parameters"]
@@ -185,7 +185,8 @@ show(
     f"{PAPER['features']} predictors, {PAPER['signals']} signals and level {PAPER['fdr']:g}. The size is "
     f"{PAPER['size']} where the correlation varies, and the correlation {PAPER['correlation']:g} where the "
     f"size does. Stored means of {span(points.data_sets)} data sets, with two standard errors. Knockoffs are "
-    f"given the true covariance.",
+    "given the true covariance. In the upper panels each method has a lane, along which the setting varies "
+    "as it does below.",
     alt="Every method but BHq keeps the FDR near 0.09. Among those, knockoffs on the lasso, ABHq and GM have "
     "the most power, then sBH and DS, and knockoffs on the MLE the least.",
     data=points.assign(level=PAPER["fdr"]),

@@ -109,9 +109,9 @@ if total_probability > 0.5:
 #
 # Among 100 columns that gives "no signal" a probability of {glue:text}`none`. The numerator discourages a
 # dozen invented signals among correlated columns, and then flattens, so that a hundred real ones are not
-# explained by too few. No further signal is allowed to be more likely than not, so with few columns the prior
-# falls faster near $k = p$. And $k$ is at most $n/2$. The slab is a mixture, so that effects may be alike or
-# very unequal:
+# explained by too few. Given the others, no column's prior probability may exceed a half, so with few columns
+# the prior falls faster near $k = p$. And $k$ is at most $n/2$. The slab is a mixture, so that effects may be
+# alike or very unequal:
 #
 # $$
 # \begin{aligned}
@@ -213,7 +213,7 @@ if total_probability > 0.5:
 # $$ (eq-posterior-rule)
 #
 # An imitation's p-value exceeds a half in half of the cases. So $\hat m$ is three plus twice the number of
-# leads with $p > \tfrac12$, and at most one more than the number that have a pool. A lead counts by its
+# leads with $p_S > \tfrac12$, and at most one more than the number that have a pool. A lead counts by its
 # probability. For example, three columns with errors 0, 0.02 and 0.1, p-values 0, 0.001 and 0.05, and
 # $\hat m = 3$ have $\widehat{\text{FDR}} = \sqrt{0.12^2 + 0.15^2}/3 = 0.064$.
 #
@@ -225,7 +225,8 @@ if total_probability > 0.5:
 # **Sets use what is left.** From every other lead, a set grows one member at a time. If its error is the
 # greater weakness, it takes the column that most often holds the signal in its place. If its p-value is, it
 # takes the heaviest column of its stand-in. Every member has a correlation of at least 0.3 with the lead, and
-# there are at most 20. The first set to fall below a limit on doubt keeps its members. A few limits are
+# there are at most 20. A set stops growing when its doubt falls below a limit, and no later set may use its
+# members. A few limits are
 # tried, from $\min(4q, 0.4)$ down. Of the lists with $\widehat{\text{FDR}} \le q$, the one with the largest
 # $\sum (1 - e_S)(0.1 + 1/|S|)$ is kept. So sets depend on the level: at a lower one a set may grow or vanish,
 # and at a higher one its lead may be named.
@@ -245,7 +246,7 @@ show(
     caption="""`found.plot()` for the example. The members of a set are joined by a line, and none of them
         is a finding on its own. Computed live.""",
     alt="The statistic of each column of the example, marked as selected, in a set, or not discovered.",
-    data=found.to_frame()[["statistic", "probability", "selected"]].reset_index(),
+    data=found.to_frame()[["statistic", "probability", "selected", "discovery"]].reset_index(),
 )
 
 # %% [markdown]

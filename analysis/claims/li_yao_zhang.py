@@ -111,7 +111,7 @@ def one_shot():
         where="Section 2",
         says="For a linear model, one draw of noise makes all the Gaussian mirrors.",
         found=f"At level {LEVEL:g} on {rows} × {len(coef)}, with the noise level estimated, the FDR is "
-        f"{estimate(scores.fdp)} and the power {scores.tpp.mean():.2f}.",
+        f"{estimate(scores.fdp)} and the power {scores.tpp.mean():.2f}. We also ask for a power above 0.5.",
         check=Every([at_most(scores.fdp, LEVEL), positive(scores.tpp - 0.5)]),  # selecting nothing must fail
         evidence="sec-gaussian-mirror",
     )

@@ -29,7 +29,7 @@ class Verdict(StrEnum):
 class Kind(StrEnum):
     RESULT = "result"  # a theorem, or a finding of the paper's
     IDENTITY = "identity"  # algebra, or a count of our own fits
-    SLIP = "slip"  # a misprint on which no result depends
+    SLIP = "slip"  # a misprint, or a case that the text leaves out
 
 
 @dataclass(frozen=True, eq=False)

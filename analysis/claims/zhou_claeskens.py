@@ -123,7 +123,8 @@ def tuning():
         says="The least limiting MSE is close to the median under leave-one-out.",
         found=f"With {runs.features.min()} predictors the median exceeds it by {excess.min():.3f} to "
         f"{excess.max():.3f} of its value. Up to {lasting.max():.3f} remains in the limit, because "
-        "leave-one-out minimises the log loss. The paper gives no number for “close”, and no size.",
+        "leave-one-out minimises the log loss. The paper gives no number for “close”, and no size, so we "
+        "test equality, which is more than it claims.",
         check=Zero(excess, errors.agg(median_error).to_numpy() / least, slack=slack(runs)),
         evidence="sec-cross-validation",
     )
@@ -378,9 +379,10 @@ def wisconsin():
         says="Knockoffs select 11 columns at level 0.05, and 45 at 0.25.",
         found=f"Our medians run from {medians.strict.min():.0f} to {medians.strict.max():.0f} and from "
         f"{medians.loose.min():.0f} to {medians.loose.max():.0f}, by the preparation of $X$, which the text "
-        f"does not give. Centred raw products give {centred.strict:.0f} and {centred.loose:.0f}.",
+        f"does not give. Centred raw products give {centred.strict:.0f} and {centred.loose:.0f}. The paper "
+        "has one draw, so the SE here is the standard deviation of single draws.",
         check=Readings([ordinary(part, {"strict": 11, "loose": 45}) for _, part in draws]),
-        evidence="sec-draws",
+        evidence="sec-six",
     )
 
     yield Claim(

@@ -10,7 +10,7 @@ from logitfdr.studies import Study
 from .shared import peers
 from .shared.discoveries import LEVELS, default_at_levels, marks
 from .shared.matrices import standardise
-from .shared.peer_trials import MANY, TRIALS
+from .shared.peer_trials import DESIGNED_ON, MANY, TRIALS
 
 OURS = ("default", "knockoff")
 LONG_CHAIN = "knockpy-MLR-long"  # too slow for every trial: it shows what the shorter chain loses
@@ -47,7 +47,7 @@ def replicate(rng, *, trial, entrant):
 def replications(setting):
     if setting["entrant"] == LONG_CHAIN:
         return 15
-    return 40 if setting["trial"] in MANY else 60  # the FDP of a short list varies more
+    return 40 if setting["trial"] in MANY | DESIGNED_ON else 60  # the FDP of a short list varies more
 
 
 ENTRANTS = [entrant for entrant in [*OURS, *peers.PACKAGES] if entrant != LONG_CHAIN]

@@ -7,7 +7,7 @@ from logitfdr.compendium import DATA
 from logitfdr.studies import load_study
 
 from . import standings
-from .peer_trials import MANY
+from .peer_trials import HELD_OUT, MANY
 
 # The picture of the knockoffs' power.
 SETTING = {"delta": 2, "sparsity": 0.2, "kappa2": 4}
@@ -38,7 +38,7 @@ def knockoffs():
 def peers():
     many = standings.means(0.1, list(MANY))
     rival = many.named.drop(list(standings.OURS)).idxmax()
-    cells = standings.cells(0.1)
+    cells = standings.cells(0.1).query("trial in @HELD_OUT")
     broken = cells.broken.groupby("reading").sum()
     return {
         "trials": str(cells.index.unique("trial").size),

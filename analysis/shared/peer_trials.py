@@ -1,6 +1,8 @@
-"""The trials on which the default meets its peers. They were written after its constants were fixed."""
+"""The trials on which the default meets its peers."""
 
 import numpy as np
+from scipy.special import ndtr
+from scipy.stats import gamma
 from sklearn.datasets import load_digits
 
 from . import truths
@@ -68,6 +70,17 @@ def many_markers(rng):
     return trial(rng, np.exp(0.8 * logs), logs[:, acting] @ rng.choice([-1, 1], 30), acting, spread=3)
 
 
+def many_doses(rng):
+    """Of 100 skewed exposures, in fives with correlation 0.55, 32 have effects that level off."""
+    latent = twin(rng, np.repeat(rng.normal(size=(750, 20)), 5, axis=1), np.sqrt(0.55))
+    doses = gamma.ppf(ndtr(latent), rng.uniform(0.5, 2.5, 100))
+    acting = rng.choice(100, 32, replace=False)
+    responses = standardise(doses / (doses + rng.uniform(0.5, 4, 100)))[:, acting]
+    return trial(
+        rng, doses, responses @ (rng.choice([-1, 1], 32) * rng.uniform(0.6, 1.4, 32)), acting, spread=3
+    )
+
+
 def two_diseases(rng):
     """A case has either of two diseases, each with fifteen causes. Every cause has a null twin."""
     causes = rng.normal(size=(800, 30))
@@ -102,11 +115,13 @@ MANY = {
     "wide": wide,
     "real pixels": real_pixels,
     "many scales": many_scales,
-    "many markers": many_markers,
+    "many doses": many_doses,
     "two diseases": two_diseases,
 }
 FEW = {"fine mapping": fine_mapping, "small study": small_study, "no signal": no_signal}
 # No peer takes gaps or repeated subjects.
 INCOMPLETE = ("ordered when ill", "gaps among cases", "off the scale", "repeated samples")
 ORDINARY = {name: recipe for name, recipe in truths.WRITTEN_AFTERWARDS.items() if name not in INCOMPLETE}
-TRIALS = MANY | FEW | ORDINARY
+HELD_OUT = MANY | FEW | ORDINARY  # none of these set a constant or a rule of the default
+DESIGNED_ON = {"many markers": many_markers}
+TRIALS = HELD_OUT | DESIGNED_ON

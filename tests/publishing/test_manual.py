@@ -61,7 +61,7 @@ def test_the_page_on_structure_names_every_file_and_folder_of_the_library():
 
 
 def test_the_readmes_links_lead_to_files():
-    links = re.findall(r'(?:\]\(|src=")([^)"]+)', (ROOT / "README.md").read_text("utf-8"))
+    links = re.findall(r'(?:\]\(|src=")([^)"#]+)', (ROOT / "README.md").read_text("utf-8"))
     assert links
     assert [link for link in links if not (ROOT / link).exists()] == []
 

@@ -14,6 +14,8 @@ FALSE_ALARM = 0.05  # the chance of finding a curve where every effect is linear
 ANOTHER_ALARM = 0.2  # once one skewed column needs a curve, the others probably do
 MOST_CURVES = 20
 ROWS_PER_CURVE = 40
+MANY_SKEWED = 10  # likely signals. Fewer have curves large enough to be found one by one
+SHARED_ALARM = 0.001  # lower than for one curve, since it changes every skewed column
 NEAR = 0.3  # a skewed column so correlated with a likely signal may be the real one
 
 
@@ -31,9 +33,7 @@ def find_curves(data: Data, Z: Floats, likely: Mask, risk: Floats, weight: Float
     positions = np.append(positions, features + np.arange(data.covariates.shape[1]))
     skewed = is_skewed(columns)
 
-    root = np.sqrt(np.maximum(weight, 1e-9))[:, None]
-    fitted = _basis(root * np.column_stack([np.ones(rows), held.T]))
-    residual = (data.y - risk)[:, None] / root
+    root, fitted, residual = _weighted_fit(data, held, risk, weight)
 
     def p_value(j: int) -> float:
         bend = _bend(columns[j], root)
@@ -54,6 +54,40 @@ def find_curves(data: Data, Z: Floats, likely: Mask, risk: Floats, weight: Float
     return {int(positions[j]): bend for j, bend in found.items()}
 
 
+def shared_curve(data: Data, Z: Floats, coef: Floats, likely: Mask, risk: Floats, weight: Floats) -> float:
+    """How far all skewed columns should move towards their normal scores: from 0, not at all, to 1.
+
+    Where many of them act, each one's curve is too slight to be found alone. This is the score test of one
+    constructed variable, the change in the log odds if they all moved, as for a Box–Cox transformation.
+    """
+    acting = np.flatnonzero(likely)
+    acting = acting[can_be_straightened(Z[acting])]
+    if len(acting) < MANY_SKEWED:
+        return 0.0
+    change = sum(coef[j] * (straightened(Z[j], 1) - Z[j]) for j in acting)
+    held = np.vstack([Z[likely], data.covariates.T])
+    root, fitted, residual = _weighted_fit(data, held, risk, weight)
+    added = root * np.reshape(change, (-1, 1))
+    if _score_test(added, fitted, residual) > SHARED_ALARM:
+        return 0.0
+    added -= fitted @ (fitted.T @ added)
+    newton_step = np.sum(added * residual) / np.sum(added**2)
+    return float(np.clip(newton_step, 0, 1))
+
+
+def can_be_straightened(Z: Floats) -> Mask:
+    """Whether each standardised row is skewed, and has a value between its extremes."""
+    between = (Z > Z.min(axis=1, keepdims=True)) & (Z < Z.max(axis=1, keepdims=True))
+    return is_skewed(Z) & between.any(axis=1)
+
+
+def straightened(column: Floats, share: float) -> Floats:
+    """A standardised column, moved this share of the way to its normal scores, and standardised again."""
+    scores = normal_scores(column)
+    moved = (1 - share) * column + share * scores / scores.std()
+    return (moved - moved.mean()) / moved.std()
+
+
 def is_skewed(Z: Floats) -> Mask:
     """Whether each standardised row has a skewness beyond ±1."""
     return np.abs(np.einsum("ij,ij,ij->i", Z, Z, Z)) > Z.shape[1]
@@ -63,6 +97,13 @@ def normal_scores(column: Floats) -> Floats:
     """The Gaussian quantiles of a column's mid-ranks."""
     _, place, counts = np.unique(column, return_inverse=True, return_counts=True)
     return ndtri((np.cumsum(counts) - counts / 2) / len(column))[place]
+
+
+def _weighted_fit(data: Data, held: Floats, risk: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
+    """The roots of the rows' weights, a basis of the weighted rows `held`, and the weighted residuals."""
+    root = np.sqrt(np.maximum(weight, 1e-9))[:, None]
+    fitted = _basis(root * np.column_stack([np.ones(len(root)), held.T]))
+    return root, fitted, (data.y - risk)[:, None] / root
 
 
 def _basis(columns: Floats) -> Floats:

@@ -14,7 +14,7 @@ from ..evidence import Alternatives, Evidence
 from ..thresholds import least_selected
 from . import rule
 from .claims import LEAST_LEAD, Claim, Claims
-from .curves import find_curves
+from .curves import can_be_straightened, find_curves, shared_curve, straightened
 from .draws import Draws
 from .sampler import Sampler, sharing_the_cores
 
@@ -41,15 +41,28 @@ class Posterior:
     def __init__(self, data: Data, rng: Seed, tolerance: float | None = None) -> None:
         random = generator(0 if rng is None else rng, "posterior")
         with sharing_the_cores() as threads:
-            sampler = Sampler(data, random, threads)
-            draws = sampler.sample(tolerance)
-            probability = _probability(data, draws)
+
+            def fit(data: Data) -> tuple[Sampler, Draws, Floats]:
+                sampler = Sampler(data, random, threads)
+                draws = sampler.sample(tolerance)
+                return sampler, draws, _probability(data, draws)
+
+            sampler, draws, probability = fit(data)
+            likely = probability > LIKELY
+            share = shared_curve(data, sampler.columns, draws.coef, likely, sampler.risk, sampler.weight)
+            self.straightened: list[int] = []
+            if share:
+                self.straightened = np.flatnonzero(can_be_straightened(sampler.columns)).tolist()
+                X = data.X.copy()
+                for j in self.straightened:
+                    X[:, j] = straightened(X[:, j], share)
+                data = replace(data, X=X)
+                sampler, draws, probability = fit(data)
+
             curves = find_curves(data, sampler.columns, probability > LIKELY, sampler.risk, sampler.weight)
             if curves:
                 data = replace(data, covariates=np.hstack([data.covariates, *curves.values()]))
-                sampler = Sampler(data, random, threads)
-                draws = sampler.sample(tolerance)
-                probability = _probability(data, draws)
+                sampler, draws, probability = fit(data)
             self.claims = Claims(data, sampler.columns, draws, sampler.log_odds, sampler.weight)
         self.data = data
         self.draws = draws
@@ -90,6 +103,9 @@ class Posterior:
     def _curve_notes(self) -> list[tuple[str, list[int]]]:
         own = [j for j in self.curved if j < self.data.X.shape[1]]
         notes = []
+        if self.straightened:
+            reason = "Drawn towards their normal scores, since many skewed columns act on a compressed scale"
+            notes.append((reason, self.straightened))
         if own:
             notes.append(("Given a curve, since a line does not fit, so an odds ratio is only a trend", own))
         if len(own) < len(self.curved):

@@ -53,8 +53,10 @@ plots.use_style()
 # **Which trials count.** A method looks good on the trials that set its constants. The default's were set on
 # the truths of {ref}`the first table below <sec-ordinary>`; on the matrices Wisconsin, blocks, factors,
 # genotypes, wide chain and very wide; on independent columns and other chains; and on public tables: UCI's
-# sonar, ionosphere and musk, and two of gene and protein expression. No trial of the next section is among
-# them, and the book's headline comes from that section alone.
+# sonar, ionosphere and musk, and two of gene and protein expression. One trial of the next section, `many
+# markers`, is among them too: the default broke its level there, and we designed its {doc}`joint test of
+# skewed columns <selecting>` in answer. That trial is shown, but counts in no mean, and `many doses` was
+# written afterwards to take its place. The book's headline comes from that section alone.
 #
 # (sec-peers)=
 # ## Against the real peers
@@ -136,12 +138,12 @@ draw_grid(left, grid.found, "Signals found, %", "Blues", 130)
 draw_grid(right, grid.fdr, "FDR, %", "Oranges", 60, boxed=grid.broken)
 for ax in (left, right):
     ends = np.cumsum([len(trials) for trials in KINDS.values()])
-    ax.hlines(ends[:-1], 0, len(settings), color=plots.GREY, linewidth=1)
+    ax.hlines(ends, 0, len(settings), color=plots.GREY, linewidth=1)
 show(
     figure,
     "fig-peers",
     caption=f"""Our two methods, in the first two columns, and the peers, at level 0.1. Lines part the three
-        kinds of trial, and a frame marks a broken level. Stored means of {against.data_sets.min()} to
+        kinds of trial from each other, and from the one that does not count. A frame marks a broken level. Stored means of {against.data_sets.min()} to
         {against.data_sets.max()} data sets. The standard error of an FDR is at most
         {against.error.max():.2f}, and its median is {against.error[against.fdr > 0].median():.2f}.""",
     alt="Two grids of trials by methods. With many signals susieR finds few, and with few signals knockoffs "

@@ -145,6 +145,13 @@ if total_probability > 0.5:
 # a curve, in normal scores and their squares, in each likely signal, each covariate and their skewed
 # neighbours. Up to 20 such curves join the covariates, and the chains run again. `found.notes` names them.
 #
+# Where ten or more skewed columns seem to act, each one's curve is too slight to be found alone, so they are
+# first tested together. With $s_j$ the standardised normal scores of column $j$, and $\hat\beta_j$ its
+# posterior mean, the test is of one constructed variable, $\sum_j \hat\beta_j (s_j - x_j)$. If its p-value is
+# below 0.001, let $\theta$ be its coefficient after one Newton step, kept between 0 and 1. Every skewed
+# column is then replaced by $(1 - \theta) x_j + \theta s_j$. That keeps the order of a column's values, and
+# so does not change which columns are signals.
+#
 # ## The chains
 #
 # The posterior has no closed form, so Markov chains sample it. Replace each row's log likelihood by the

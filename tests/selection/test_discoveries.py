@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from logitfdr.analysis.shared import matrices, truths
+from logitfdr.analysis.shared import matrices, peer_trials, truths
 from logitfdr.analysis.shared.discoveries import default_at_levels, marks_of
 
 import logitfdr as lf
@@ -128,3 +128,21 @@ def test_the_rows_of_a_subject_count_as_one():
         lf.select(tripled, labels, subjects=rows // 2)
     with pytest.raises(ValueError, match="no label in row 1"):
         lf.select(tripled, labels, subjects=[None, *rows[1:]])
+
+
+def test_many_skewed_columns_are_straightened_together():
+    found = []
+    for random in np.random.default_rng(0).spawn(6):
+        X, y, signals, _ = peer_trials.many_markers(random)
+        selection = lf.select(X, y)
+        assert "normal scores" in " ".join(selection.notes)
+        found.append(marks_of(selection, signals))
+    found = pd.DataFrame(found)
+    assert found.fdp.mean() <= 0.1 + 2 * found.fdp.sem()
+    assert found.found.mean() > 0.86  # on the raw scale it is 0.81
+
+
+def test_many_skewed_columns_with_linear_effects_are_left_alone():
+    for random in np.random.default_rng(0).spawn(5):
+        X, y, _ = matrices.plant(random, "skewed", "dense")
+        assert "normal scores" not in " ".join(lf.select(X, y).notes)

@@ -11,9 +11,7 @@ from .shared import peers
 from .shared.discoveries import LEVELS, default_at_levels, marks
 from .shared.matrices import standardise
 from .shared.peer_trials import DESIGNED_ON, MANY, TRIALS
-
-OURS = ("default", "knockoff")
-LONG_CHAIN = "knockpy-MLR-long"  # too slow for every trial: it shows what the shorter chain loses
+from .shared.standings import LONG_CHAIN, OURS
 
 
 def ours(entrant, X, y, seed):

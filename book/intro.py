@@ -15,8 +15,8 @@
 # - **Our default method names more signals than its peers.** On {glue:text}`many_trials`
 #   {ref}`trials with thirty or more <sec-peers>`, at level 0.1, it names {glue:text}`default_named` of them,
 #   at an FDR of {glue:text}`default_fdr`. The best of susieR, knockpy, R's knockoff and hidimstat names
-#   {glue:text}`rival_named`. A peer {ref}`wins <sec-peer-wins>` on {glue:text}`trials_lost` of all
-#   {glue:text}`trials` trials.
+#   {glue:text}`rival_named`. At some level, a peer {ref}`finds more <sec-peer-wins>` on
+#   {glue:text}`trials_lost` of all {glue:text}`trials` trials.
 
 # %% tags=["checks"]
 import pandas as pd

@@ -51,7 +51,7 @@ plots.use_style()
 #
 # (sec-tuning-trials)=
 # **Which trials count.** A method looks good on the trials that set its constants. The default's were set on
-# the truths of {ref}`the first table below <sec-ordinary>`; on the matrices Wisconsin, blocks, factors,
+# {ref}`some truths near the end of this chapter <sec-ordinary>`; on the matrices Wisconsin, blocks, factors,
 # genotypes, wide chain and very wide; on independent columns and other chains; and on public tables: UCI's
 # sonar, ionosphere and musk, and two of gene and protein expression. One trial of the next section, `many
 # markers`, is among them too: the default broke its level there, and we designed its {doc}`joint test of
@@ -86,7 +86,7 @@ table(pd.DataFrame(entries, columns=["Entrant", "Package", "Setting"]), "The ent
 longer = standings.lead(standings.LONG_CHAIN, "knockpy-MLR", "found", 0.1).iloc[0]
 say(f"""
     knockpy's own five chains of 2,000 sweeps take over a minute for one such data set. On `{longer.name}`,
-    one chain of that length changed the share found by {longer["mean"]:+.2f}, with a standard error of
+    one chain of that length changed the share found by {longer["mean"]:z.2f}, with a standard error of
     {longer["sem"]:.2f}.
 """)
 
@@ -143,9 +143,10 @@ show(
     figure,
     "fig-peers",
     caption=f"""Our two methods, in the first two columns, and the peers, at level 0.1. Lines part the three
-        kinds of trial from each other, and from the one that does not count. A frame marks a broken level. Stored means of {against.data_sets.min()} to
-        {against.data_sets.max()} data sets. The standard error of an FDR is at most
-        {against.error.max():.2f}, and its median is {against.error[against.fdr > 0].median():.2f}.""",
+        kinds of trial from each other, and from the one that does not count. A frame marks a broken level.
+        Stored means of {against.data_sets.min()} to {against.data_sets.max()} data sets. The standard error
+        of an FDR is at most {against.error.max():.2f}, and its median is
+        {against.error[against.fdr > 0].median():.2f}.""",
     alt="Two grids of trials by methods. With many signals susieR finds few, and with few signals knockoffs "
     "find none. On ordinary tables susieR and the dCRT often have an FDR far above the level.",
     data=against.reset_index(),
@@ -175,15 +176,26 @@ for kind, trials in KINDS.items():
 # 2.5 standard errors of their difference on the same data sets.
 
 # %%
-wins = standings.peer_wins(0.1)
+wins = standings.peer_wins()
 table(
-    wins.set_axis(["Trial", "Peer", "More are", "By", "Standard error", "Its FDR"], axis=1),
-    "Every win of a peer over the default, at level 0.1.",
+    wins.set_axis(["Trial", "Level", "Peer", "More are", "By", "Its SE", "Its FDR"], axis=1),
+    "Every win of a peer over the default, at the levels 0.05, 0.1 and 0.2.",
     formats=".2f",
 )
+slower = (grid.seconds["default"] > grid.seconds["susieR-sets"]).sum()
+say(f"susieR also wins on time: it is faster than the default on {slower} of these {len(grid)} small trials.")
 
 # %% [markdown]
-# @@WINS@@
+# Three cautions belong beside these tables.
+#
+# - **We chose the trials,** knowing what the default is for. susieR was made for a few signals among near
+#   copies, as in `fine mapping`. It is not meant for thirty weak ones, nor to doubt a null that fits
+#   better than any one signal, as a total or the marker of a curve can. Its FDR is high only among those.
+# - **Knockoffs have a proof, and the default has none.** Their FDR holds for any outcome if the columns are
+#   Gaussian with a known covariance. Here they must estimate it, and some columns are far from Gaussian.
+# - **The default is cautious at loose levels.** It makes no claim that is more likely false than true. So
+#   with many signals its lead nearly closes at level 0.2, and where most columns are signals the peers pass
+#   it.
 #
 # (sec-scoreboard)=
 # ## The library's own methods
@@ -420,7 +432,8 @@ table(
 #
 # ## What to take away
 #
-# - Start with the default. Where columns are near copies, it answers with sets.
+# - Start with the default. On these trials it holds its level, and at level 0.1 no peer that holds its own
+#   finds measurably more. Where columns are near copies, it answers with sets.
 # - Planted outcomes follow a sparse logistic model, which is what the default assumes. Knockoffs assume
 #   nothing of the outcome, and are the safer choice if you doubt that model but know the predictors' law.
 # - No method can name a signal that another column imitates.

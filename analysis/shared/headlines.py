@@ -38,10 +38,10 @@ def knockoffs():
 def peers():
     many = standings.means(0.1, list(MANY))
     rival = many.named.drop(list(standings.OURS)).idxmax()
-    cells = standings.cells(0.1).query("trial in @HELD_OUT")
-    broken = cells.broken.groupby("reading").sum()
+    broken = standings.means(0.1, list(HELD_OUT)).broken
+    lost = set(standings.peer_wins().trial) & set(HELD_OUT)
     return {
-        "trials": str(cells.index.unique("trial").size),
+        "trials": str(len(HELD_OUT)),
         "many_trials": str(len(MANY)),
         "default_named": f"{many.named['default']:.0%}",
         "default_fdr": f"{many.fdr['default']:.2f}",
@@ -50,7 +50,7 @@ def peers():
         "rival_named": f"{many.named[rival]:.0%}",
         "rival_fdr": f"{many.fdr[rival]:.2f}",
         "rival_broken": str(broken[rival]),
-        "trials_lost": str(standings.peer_wins(0.1).trial.nunique()),
+        "trials_lost": str(len(lost)),
     }
 
 

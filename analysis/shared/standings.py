@@ -1,6 +1,7 @@
 """What the stored study `peers` says: each entrant's rates, and where a peer beats the default."""
 
 from functools import cache
+from itertools import product
 
 import pandas as pd
 
@@ -8,7 +9,7 @@ from logitfdr.studies import load_study
 
 MARGIN = 2.5  # standard errors. Among so many cells, 2 would mark several by chance
 OURS = ("default", "knockoff")
-LONG_CHAIN = "knockpy-MLR-long"
+LONG_CHAIN = "knockpy-MLR-long"  # too slow for every trial: it shows what the shorter chain loses
 
 
 @cache
@@ -19,9 +20,8 @@ def runs():
 
 def cells(level):
     """For each reading and trial: the FDR with its error, whether it is broken, and the mean marks."""
-    grouped = (
-        runs().query("level == @level and reading != @LONG_CHAIN").groupby(["reading", "trial"], sort=False)
-    )
+    chosen = runs().query("level == @level")
+    grouped = chosen[chosen.reading != LONG_CHAIN].groupby(["reading", "trial"], sort=False)
     table = grouped[["fdp", "found", "adjusted", "named", "seconds"]].mean().rename(columns={"fdp": "fdr"})
     table["error"] = grouped.fdp.sem()
     table["data_sets"] = grouped.size()
@@ -43,15 +43,16 @@ def lead(reading, other, mark, level):
     return differences.groupby("trial").agg(["mean", "sem"])
 
 
-def peer_wins(level):
+def peer_wins():
     """Where a peer holds its level and is measurably ahead of the default, by the mark that shows it most."""
-    table = cells(level)
     rows = []
-    for reading in table.index.unique("reading").drop(list(OURS)):
-        for mark in ("found", "named"):
+    for level in runs().level.unique():
+        table = cells(level)
+        for reading, mark in product(table.index.unique("reading").drop(list(OURS)), ("found", "named")):
             ahead = lead(reading, "default", mark, level)
-            for trial, gap in ahead.iterrows():
-                if gap["mean"] > MARGIN * gap["sem"] and not table.broken[reading, trial]:
-                    rows.append((trial, reading, mark, gap["mean"], gap["sem"], table.fdr[reading, trial]))
-    wins = pd.DataFrame(rows, columns=["trial", "reading", "mark", "lead", "error", "fdr"])
-    return wins.sort_values("lead", ascending=False).drop_duplicates(["trial", "reading"])
+            for trial, gap in ahead[ahead["mean"] > MARGIN * ahead["sem"]].iterrows():
+                if not table.broken[reading, trial]:
+                    rows.append((trial, level, reading, mark, *gap, table.fdr[reading, trial]))
+    wins = pd.DataFrame(rows, columns=["trial", "level", "reading", "mark", "lead", "error", "fdr"])
+    largest_first = wins.sort_values(["level", "trial", "lead"], ascending=[True, True, False], kind="stable")
+    return largest_first.drop_duplicates(["trial", "level", "reading"])

@@ -17,7 +17,7 @@ SENTENCES = {
     "peers": """On {many_trials} trials with thirty or more signals, at level 0.1, it names {default_named} of
         them at an FDR of {default_fdr}. The best peer, {rival}, names {rival_named} at {rival_fdr}. Of all
         {trials} trials, the default clearly exceeds the level on {default_broken} and {rival} on
-        {rival_broken}, and some peer finds more on {trials_lost}""",
+        {rival_broken}, and at some level a peer finds more on {trials_lost}""",
     "speed": """the default is {susie_mean} times as fast as susieR in geometric mean ({susie_range} over six
         shapes), and the lasso path {glmnet_mean} times as fast as glmnet ({glmnet_range})""",
 }

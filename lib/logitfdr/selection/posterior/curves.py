@@ -77,8 +77,9 @@ def shared_curve(data: Data, Z: Floats, coef: Floats, likely: Mask, risk: Floats
 
 def can_be_straightened(Z: Floats) -> Mask:
     """Whether each standardised row is skewed, and has a value between its extremes."""
-    between = (Z > Z.min(axis=1, keepdims=True)) & (Z < Z.max(axis=1, keepdims=True))
-    return is_skewed(Z) & between.any(axis=1)
+    is_least = Z.min(axis=1, keepdims=True) == Z
+    is_most = Z.max(axis=1, keepdims=True) == Z
+    return is_skewed(Z) & ~(is_least | is_most).all(axis=1)
 
 
 def straightened(column: Floats, share: float) -> Floats:

@@ -12,11 +12,11 @@
 # - **Knockoffs are more powerful than the first paper's formulas say.** Below, at level 0.2, they find
 #   {glue:text}`simulated` of the signals. {ref}`Our repair <sec-rescaling>` predicts {glue:text}`corrected`,
 #   and the printed formulas {glue:text}`printed`.
-# - **Our default method names more signals than its peers.** On {glue:text}`many_trials`
-#   {ref}`trials with thirty or more <sec-peers>`, at level 0.1, it names {glue:text}`default_named` of them,
-#   at an FDR of {glue:text}`default_fdr`. The best of susieR, knockpy, R's knockoff and hidimstat names
-#   {glue:text}`rival_named`. At some level, a peer {ref}`finds more <sec-peer-wins>` on
-#   {glue:text}`trials_lost` of all {glue:text}`trials` trials.
+# - **At level 0.1, our default method names more signals than its peers.** On {glue:text}`many_trials`
+#   {ref}`trials of our choosing <sec-peers>`, with thirty or more signals, it names
+#   {glue:text}`default_named` of them at an FDR of {glue:text}`default_fdr`. The best of susieR, knockpy, R's
+#   knockoff and hidimstat names {glue:text}`rival_named`. At level 0.2 the lead nearly closes, and
+#   {ref}`a peer finds more <sec-peer-wins>` on {glue:text}`trials_lost` of all {glue:text}`trials` trials.
 
 # %% tags=["checks"]
 import pandas as pd

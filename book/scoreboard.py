@@ -56,7 +56,8 @@ plots.use_style()
 # sonar, ionosphere and musk, and two of gene and protein expression. One trial of the next section, `many
 # markers`, is among them too: the default broke its level there, and we designed its {doc}`joint test of
 # skewed columns <selecting>` in answer. That trial is shown, but counts in no mean, and `many doses` was
-# written afterwards to take its place. The book's headline comes from that section alone.
+# written afterwards to take its place. Being of the same kind, it favours that test. The book's headline
+# comes from that section alone.
 #
 # (sec-peers)=
 # ## Against the real peers
@@ -73,13 +74,14 @@ settings = {
     "susieR-sets": "The credible sets of {cite:t}`wang2020susie`, with coverage $1 - q$ and $L = K$ effects. "
     "It fits a linear model to the 0/1 outcome",
     "susieR-PIP": "The same fit. The likeliest single columns, while their mean error is at most $q$",
-    "knockpy-lasso": "MVR knockoffs {cite:p}`spector2020` and the logistic lasso. We give it a finer grid of "
-    "penalties than its own, chosen by cross-validated likelihood",
+    "susieR-lasso": "The same reading, of a fit that starts from the cross-validated lasso",
+    "knockpy-lasso": "MVR knockoffs {cite:p}`spector2020` and the logistic lasso. Cross-validated likelihood "
+    "picks among 15 penalties from 1 to 100. Its own grid is wider, coarser and can take minutes",
     "knockpy-MLR": "The same knockoffs and its best statistic, the masked likelihood ratio "
     "{cite:p}`spector2022mlr`. Its prior may allow $K$ signals. One chain of 200 sweeps",
     "R-knockoff": "Second-order knockoffs {cite:p}`candes2018` and glmnet's cross-validated logistic lasso",
     "dCRT": "The logistic conditional randomisation test of {cite:t}`nguyen2022`, on at least the $K$ "
-    "strongest columns, with Benjamini and Hochberg's rule",
+    "strongest columns, with Benjamini and Hochberg's rule. It has the same 15 penalties",
 }
 entries = [(name, versions[name], setting) for name, setting in settings.items()]
 table(pd.DataFrame(entries, columns=["Entrant", "Package", "Setting"]), "The entrants, at a level $q$.")

@@ -38,6 +38,7 @@ def knockoffs():
 def peers():
     many = standings.means(0.1, list(MANY))
     rival = many.named.drop(list(standings.OURS)).idxmax()
+    loose = standings.means(0.2, list(MANY)).named
     broken = standings.means(0.1, list(HELD_OUT)).broken
     lost = set(standings.peer_wins().trial) & set(HELD_OUT)
     return {
@@ -50,6 +51,8 @@ def peers():
         "rival_named": f"{many.named[rival]:.0%}",
         "rival_fdr": f"{many.fdr[rival]:.2f}",
         "rival_broken": str(broken[rival]),
+        "default_loose": f"{loose['default']:.0%}",
+        "rivals_loose": f"{loose.drop(list(standings.OURS)).max():.0%}",
         "trials_lost": str(len(lost)),
     }
 

@@ -1,14 +1,29 @@
 # Runs susieR and knockoff for `peers.ask`. An entrant returns its readings, each a function from a level to
 # a list of discoveries.
 
-susie_readings <- function(X, y, most_signals) {
-  fit <- susieR::susie(X, y, L = min(most_signals, ncol(X)))
+# The likeliest single columns, while their mean posterior error is at most the level.
+by_probability <- function(fit) {
   ranked <- order(fit$pip, decreasing = TRUE)
   expected_fdp <- cumsum(1 - fit$pip[ranked]) / seq_along(ranked)
+  function(level) as.list(ranked[expected_fdp <= level])
+}
+
+susie_readings <- function(X, y, most_signals) {
+  fit <- susieR::susie(X, y, L = min(most_signals, ncol(X)))
   list(
     "susieR-sets" = function(level) susieR::susie_get_cs(fit, X, coverage = 1 - level)$cs,
-    "susieR-PIP" = function(level) as.list(ranked[expected_fdp <= level])
+    "susieR-PIP" = by_probability(fit)
   )
+}
+
+# With many signals, a start from no effects can end in a poor local optimum.
+susie_from_lasso_readings <- function(X, y, most_signals) {
+  effects <- min(most_signals, ncol(X))
+  lasso <- as.numeric(coef(glmnet::cv.glmnet(X, y), s = "lambda.min"))[-1]
+  largest <- head(order(abs(lasso), decreasing = TRUE), min(effects, sum(lasso != 0)))
+  start <- if (length(largest)) susieR::susie_init_coef(largest, lasso[largest], ncol(X))
+  fit <- suppressMessages(susieR::susie(X, y, L = effects, s_init = start))  # that it adds effects
+  list("susieR-lasso" = by_probability(fit))
 }
 
 # Second-order knockoffs, which are the package's default, and its cross-validated logistic lasso.
@@ -20,8 +35,12 @@ knockoff_readings <- function(X, y, most_signals) {
   list("R-knockoff" = function(level) as.list(which(W >= knockoff::knockoff.threshold(W, level))))
 }
 
-entrants <- list("susieR" = susie_readings, "R-knockoff" = knockoff_readings)
-packages <- list("susieR" = "susieR", "R-knockoff" = "knockoff")
+entrants <- list(
+  "susieR" = susie_readings,
+  "susieR-lasso" = susie_from_lasso_readings,
+  "R-knockoff" = knockoff_readings
+)
+packages <- list("susieR" = "susieR", "susieR-lasso" = "susieR", "R-knockoff" = "knockoff")
 
 answer <- function(request) {
   entrant <- request[1]

@@ -19,6 +19,7 @@ ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1", "MKL_NUM_THRE
 # The scoreboard's entrants, each with its package.
 PACKAGES = {
     "susieR": "susieR",
+    "susieR-lasso": "susieR",
     "knockpy-lasso": "knockpy",
     "knockpy-MLR": "knockpy",
     "knockpy-MLR-long": "knockpy",

@@ -14,10 +14,11 @@ README = " ".join((ROOT / "README.md").read_text("utf-8").split())
 SENTENCES = {
     "knockoffs": """they find {simulated} of the signals at level 0.2. Our repair predicts {corrected}, and
         the printed formulas {printed}""",
-    "peers": """On {many_trials} trials with thirty or more signals, at level 0.1, it names {default_named} of
-        them at an FDR of {default_fdr}. The best peer, {rival}, names {rival_named} at {rival_fdr}. Of all
+    "peers": """On {many_trials} trials of our choosing with thirty or more signals, it names {default_named}
+        of them at an FDR of {default_fdr}. The best peer, {rival}, names {rival_named} at {rival_fdr}. Of all
         {trials} trials, the default clearly exceeds the level on {default_broken} and {rival} on
-        {rival_broken}, and at some level a peer finds more on {trials_lost}""",
+        {rival_broken}. At level 0.2 the lead nearly closes, at {default_loose} against {rivals_loose}, and a
+        peer finds more on {trials_lost} trials""",
     "speed": """the default is {susie_mean} times as fast as susieR in geometric mean ({susie_range} over six
         shapes), and the lasso path {glmnet_mean} times as fast as glmnet ({glmnet_range})""",
 }

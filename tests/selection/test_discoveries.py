@@ -135,7 +135,7 @@ def test_many_skewed_columns_are_straightened_together():
     for random in np.random.default_rng(0).spawn(6):
         X, y, signals, _ = peer_trials.many_markers(random)
         selection = lf.select(X, y)
-        assert "normal scores" in " ".join(selection.notes)
+        assert "less skewed" in " ".join(selection.notes)
         found.append(marks_of(selection, signals))
     found = pd.DataFrame(found)
     assert found.fdp.mean() <= 0.1 + 2 * found.fdp.sem()
@@ -145,4 +145,19 @@ def test_many_skewed_columns_are_straightened_together():
 def test_many_skewed_columns_with_linear_effects_are_left_alone():
     for random in np.random.default_rng(0).spawn(5):
         X, y, _ = matrices.plant(random, "skewed", "dense")
-        assert "normal scores" not in " ".join(lf.select(X, y).notes)
+        assert "less skewed" not in " ".join(lf.select(X, y).notes)
+
+
+@pytest.mark.parametrize("most", [1, 4], ids=["indicators", "counts"])
+def test_straightening_does_not_turn_a_sparse_columns_gaps_into_a_signal(most):
+    false = []
+    for random in np.random.default_rng(0).spawn(3):
+        logs = random.normal(size=(800, 40))
+        found = truths.trial(random, np.exp(logs), logs[:, :20].sum(axis=1), range(20), spread=3)
+        sparse = (random.random((800, 10)) < 0.08) * random.integers(1, most + 1, (800, 10))
+        missing = random.random((800, 10)) < np.where(found.y, 0.4, 0.05)[:, None]
+        selection = lf.select(np.hstack([found.X, np.where(missing, np.nan, sparse)]), found.y)
+        assert "less skewed" in " ".join(selection.notes)
+        assert selection.selected[:20].sum() >= 17
+        false.append(selection.selected[40:].sum())
+    assert np.mean(false) <= 2  # what level 0.1 allows beside 20 signals. With ranks of their own, about 8

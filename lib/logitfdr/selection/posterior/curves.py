@@ -14,8 +14,6 @@ FALSE_ALARM = 0.05  # the chance of finding a curve where every effect is linear
 ANOTHER_ALARM = 0.2  # once one skewed column needs a curve, the others probably do
 MOST_CURVES = 20
 ROWS_PER_CURVE = 40
-MANY_SKEWED = 10  # likely signals. Fewer have curves large enough to be found one by one
-SHARED_ALARM = 0.001  # lower than for one curve, since it changes every skewed column
 NEAR = 0.3  # a skewed column so correlated with a likely signal may be the real one
 
 
@@ -33,12 +31,12 @@ def find_curves(data: Data, Z: Floats, likely: Mask, risk: Floats, weight: Float
     positions = np.append(positions, features + np.arange(data.covariates.shape[1]))
     skewed = is_skewed(columns)
 
-    root, fitted, residual = _weighted_fit(data, held, risk, weight)
+    root, fitted, residual = weighted_fit(data, held, risk, weight)
 
     def p_value(j: int) -> float:
         bend = _bend(columns[j], root)
         shapes = bend[:, :1] if skewed[j] else bend  # the skewed have one likely shape
-        return _score_test(root * shapes, fitted, residual)
+        return score_test(root * shapes, fitted, residual)
 
     found: dict[int, Floats] = {}
     p_values = np.array([p_value(j) for j in range(len(columns))])
@@ -54,41 +52,6 @@ def find_curves(data: Data, Z: Floats, likely: Mask, risk: Floats, weight: Float
     return {int(positions[j]): bend for j, bend in found.items()}
 
 
-def shared_curve(data: Data, Z: Floats, coef: Floats, likely: Mask, risk: Floats, weight: Floats) -> float:
-    """How far all skewed columns should move towards their normal scores: from 0, not at all, to 1.
-
-    Where many of them act, each one's curve is too slight to be found alone. This is the score test of one
-    constructed variable, the change in the log odds if they all moved, as for a Box–Cox transformation.
-    """
-    acting = np.flatnonzero(likely)
-    acting = acting[can_be_straightened(Z[acting])]
-    if len(acting) < MANY_SKEWED:
-        return 0.0
-    change = sum(coef[j] * (straightened(Z[j], 1) - Z[j]) for j in acting)
-    held = np.vstack([Z[likely], data.covariates.T])
-    root, fitted, residual = _weighted_fit(data, held, risk, weight)
-    added = root * np.reshape(change, (-1, 1))
-    if _score_test(added, fitted, residual) > SHARED_ALARM:
-        return 0.0
-    added -= fitted @ (fitted.T @ added)
-    newton_step = np.sum(added * residual) / np.sum(added**2)
-    return float(np.clip(newton_step, 0, 1))
-
-
-def can_be_straightened(Z: Floats) -> Mask:
-    """Whether each standardised row is skewed, and has a value between its extremes."""
-    is_least = Z.min(axis=1, keepdims=True) == Z
-    is_most = Z.max(axis=1, keepdims=True) == Z
-    return is_skewed(Z) & ~(is_least | is_most).all(axis=1)
-
-
-def straightened(column: Floats, share: float) -> Floats:
-    """A standardised column, moved this share of the way to its normal scores, and standardised again."""
-    scores = normal_scores(column)
-    moved = (1 - share) * column + share * scores / scores.std()
-    return (moved - moved.mean()) / moved.std()
-
-
 def is_skewed(Z: Floats) -> Mask:
     """Whether each standardised row has a skewness beyond ±1."""
     return np.abs(np.einsum("ij,ij,ij->i", Z, Z, Z)) > Z.shape[1]
@@ -100,7 +63,7 @@ def normal_scores(column: Floats) -> Floats:
     return ndtri((np.cumsum(counts) - counts / 2) / len(column))[place]
 
 
-def _weighted_fit(data: Data, held: Floats, risk: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
+def weighted_fit(data: Data, held: Floats, risk: Floats, weight: Floats) -> tuple[Floats, Floats, Floats]:
     """The roots of the rows' weights, a basis of the weighted rows `held`, and the weighted residuals."""
     root = np.sqrt(np.maximum(weight, 1e-9))[:, None]
     fitted = _basis(root * np.column_stack([np.ones(len(root)), held.T]))
@@ -123,7 +86,7 @@ def _bend(column: Floats, root: Floats) -> Floats:
     return bend / bend.std(axis=0)
 
 
-def _score_test(added: Floats, fitted: Floats, residual: Floats) -> float:
+def score_test(added: Floats, fitted: Floats, residual: Floats) -> float:
     """The p-value of adding weighted columns, by the larger of the model's variance and the observed one."""
     freedom = added.shape[1]
     if not freedom:

@@ -14,9 +14,10 @@ from ..evidence import Alternatives, Evidence
 from ..thresholds import least_selected
 from . import rule
 from .claims import LEAST_LEAD, Claim, Claims
-from .curves import can_be_straightened, find_curves, shared_curve, straightened
+from .curves import find_curves
 from .draws import Draws
 from .sampler import Sampler, sharing_the_cores
+from .straightening import shared_curve, straighten
 
 LIKELY = 0.2  # the probability at which a column's effect is tested for a curve
 LEAST_LEVEL = 0.001  # the shortest run of the chains cannot vouch for less
@@ -52,11 +53,7 @@ class Posterior:
             share = shared_curve(data, sampler.columns, draws.coef, likely, sampler.risk, sampler.weight)
             self.straightened: list[int] = []
             if share:
-                self.straightened = np.flatnonzero(can_be_straightened(sampler.columns)).tolist()
-                X = data.X.copy()
-                for j in self.straightened:
-                    X[:, j] = straightened(X[:, j], share)
-                data = replace(data, X=X)
+                data, self.straightened = straighten(data, share)
                 sampler, draws, probability = fit(data)
 
             curves = find_curves(data, sampler.columns, probability > LIKELY, sampler.risk, sampler.weight)
@@ -104,7 +101,9 @@ class Posterior:
         own = [j for j in self.curved if j < self.data.X.shape[1]]
         notes = []
         if self.straightened:
-            reason = "Drawn towards their normal scores, since many skewed columns act on a compressed scale"
+            reason = (
+                "Made less skewed for the selection. An odds ratio is on the original scale, and only a trend"
+            )
             notes.append((reason, self.straightened))
         if own:
             notes.append(("Given a curve, since a line does not fit, so an odds ratio is only a trend", own))

@@ -434,8 +434,8 @@ table(
 #
 # ## What to take away
 #
-# - Start with the default. On these trials it holds its level, and at level 0.1 no peer that holds its own
-#   finds measurably more. Where columns are near copies, it answers with sets.
+# - Start with the default. On these trials it holds its level, and a peer that holds its own seldom finds
+#   more. Where columns are near copies it answers with sets, and susieR can name a few more of them singly.
 # - Planted outcomes follow a sparse logistic model, which is what the default assumes. Knockoffs assume
 #   nothing of the outcome, and are the safer choice if you doubt that model but know the predictors' law.
 # - No method can name a signal that another column imitates.

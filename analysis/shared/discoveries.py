@@ -4,7 +4,6 @@ import numpy as np
 
 from logitfdr import methods
 from logitfdr.preparing.prepare import prepare
-from logitfdr.selection.posterior.method import Posterior
 from logitfdr.selection.result import Selection
 
 LEVELS = (0.05, 0.1, 0.2)
@@ -32,6 +31,8 @@ def marks_of(found, signals):
 
 def default_at_levels(X, y, rng, **options):
     """What `select` gives at each of `LEVELS`, from one run of the chains."""
+    from logitfdr.selection.posterior.method import Posterior  # reading stored marks needs no compiler
+
     data, columns = prepare(X, y, every_category=True, **options)
     posterior = Posterior(data, rng)
     return [Selection.build(methods.DEFAULT, fdr, posterior.evidence(fdr), data, columns) for fdr in LEVELS]

@@ -17,10 +17,11 @@ SENTENCES = {
     "peers": """On {many_trials} trials of our choosing with thirty or more signals, it names {default_named}
         of them at an FDR of {default_fdr}. The best peer, {rival}, names {rival_named} at {rival_fdr}. Of all
         {trials} trials, the default clearly exceeds the level on {default_broken} and {rival} on
-        {rival_broken}. At level 0.2 the lead nearly closes, at {default_loose} against {rivals_loose}, and a
-        peer finds more on {trials_lost} trials""",
-    "speed": """the default is {susie_mean} times as fast as susieR in geometric mean ({susie_range} over six
-        shapes), and the lasso path {glmnet_mean} times as fast as glmnet ({glmnet_range})""",
+        {rival_broken}. At level 0.2 the lead nearly closes, at {default_loose} against {rivals_loose}. At one
+        level or another, a peer wins on {trials_lost} trials""",
+    "speed": """The lasso path is {glmnet_mean} times as fast as glmnet in geometric mean ({glmnet_range}).
+        With six signals, the default is {susie_mean} times as fast as susieR ({susie_range} over six
+        shapes)""",
 }
 
 

@@ -3,6 +3,7 @@ BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python
 COMPILE_KERNELS := import logitfdr as lf; X, y, _ = lf.Model(4, 0.1, 4).draw(50, rng=0); lf.tune_lasso(X, y); lf.select(X, y)
 LOWEST := _build/lowest
+LOWEST_CACHE := NUMBA_CACHE_DIR="$(CURDIR)/$(LOWEST)/numba"
 LOWEST_TESTS := lib tests/cli tests/tables/test_formats.py tests/preparing tests/selection/test_estimator.py
 
 .PHONY: book pdf test test-lowest test-site setup reproduce bench snapshots constraints
@@ -25,8 +26,8 @@ test-lowest: setup
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct --editable '.[book,cluster]'
 	$(BIN)/uv pip install --quiet --python $(LOWEST) hypothesis nbval openpyxl polars pytest
-	OPENBLAS_NUM_THREADS=1 NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/pytest -q $(LOWEST_TESTS)
-	NUMBA_CACHE_DIR=$(LOWEST)/numba $(LOWEST)/bin/logitfdr run your-data --out $(LOWEST)/report.html
+	OPENBLAS_NUM_THREADS=1 $(LOWEST_CACHE) $(LOWEST)/bin/pytest -q $(LOWEST_TESTS)
+	$(LOWEST_CACHE) $(LOWEST)/bin/logitfdr run your-data --out $(LOWEST)/report.html
 
 test-site: pdf
 	$(BIN)/pytest -q -n auto tests/site

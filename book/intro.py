@@ -15,8 +15,9 @@
 # - **At level 0.1, our default method names more signals than its peers.** On {glue:text}`many_trials`
 #   {ref}`trials of our choosing <sec-peers>`, with thirty or more signals, it names
 #   {glue:text}`default_named` of them at an FDR of {glue:text}`default_fdr`. The best of susieR, knockpy, R's
-#   knockoff and hidimstat names {glue:text}`rival_named`. At level 0.2 the lead nearly closes. At one level or
-#   another, {ref}`a peer wins <sec-peer-wins>` on {glue:text}`trials_lost` of all {glue:text}`trials` trials.
+#   knockoff and hidimstat names {glue:text}`rival_named`. At level 0.2 the lead nearly closes. At one level
+#   or another, {ref}`a peer wins <sec-peer-wins>` on {glue:text}`trials_lost` of all {glue:text}`trials`
+#   trials.
 
 # %% tags=["checks"]
 import pandas as pd

@@ -503,6 +503,12 @@ table(
     "The pilot's predictors share a few hidden factors. Stored simulations.",
     ".2f",
 )
+shortfall = 1 - compared["By approximation"] / compared["Samples"]
+say(f"""
+    The approximation alone asks for {span(shortfall, ".0%")} too few samples in these small studies. So read
+    the correlated rows of a plan's table as optimistic. If you expect correlation, give it to the plan, which
+    then simulates.
+""")
 
 # %% [markdown]
 # (sec-linear)=

@@ -52,9 +52,8 @@ def measure(call, memory=True):
     peak = _peak(call) if memory else np.nan
     times = []
     while sum(times) < BUDGET and len(times) < REPEATS:
-        start = time.process_time()
-        value = call()
-        times.append(time.process_time() - start)
+        seconds, value = _timed(call)
+        times.append(seconds)
     if memory and min(times) < BUDGET:  # the first call may have counted the loading of compiled code
         peak = _peak(call)
     return Timing(min(times), peak, value)
@@ -68,9 +67,8 @@ def measure_beside(theirs, call, memory=True):
     call()  # loads the compiled code, as the peer's time leaves out loading its own
     times = []
     for _ in range(repeats):
-        start = time.process_time()
-        value = call()
-        times.append(time.process_time() - start)
+        seconds, value = _timed(call)
+        times.append(seconds)
     return Timing(min(times), _peak(call) if memory else np.nan, value)
 
 
@@ -158,6 +156,12 @@ def planted(rows, features, signals, correlation=0.0, kappa2=4.0, seed=0):
     log_odds = coef @ columns
     labels = random.logistic(size=rows) < np.sqrt(kappa2) * log_odds / log_odds.std()
     return columns.T, labels.astype(float), coef != 0
+
+
+def _timed(call):
+    start = time.process_time()
+    value = call()
+    return time.process_time() - start, value
 
 
 def _peak(call):

@@ -43,6 +43,7 @@ def lead(reading, other, mark, level):
     return differences.groupby("trial").agg(["mean", "sem"])
 
 
+@cache
 def peer_wins():
     """Where a peer holds its level and is measurably ahead of the default, by the mark that shows it most."""
     rows = []

@@ -108,10 +108,12 @@ def _from_mapping(groups: Mapping[Any, Any], names: list[Any]) -> list[Any]:
 
 def _numbered(labels: list[Any]) -> Indices:
     """A number for each label: the place where it first appears. Each None gets a number of its own."""
-    seen: dict[Any, int] = {}
-    return np.array(
-        [place if label is None else seen.setdefault(label, place) for place, label in enumerate(labels)]
-    )
+    numbers = np.arange(len(labels))
+    first_place: dict[Any, int] = {}
+    for place, label in enumerate(labels):
+        if label is not None:
+            numbers[place] = first_place.setdefault(label, place)
+    return numbers
 
 
 def _renumbered(numbers: Indices) -> Indices:
